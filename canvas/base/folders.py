@@ -1,0 +1,72 @@
+"""Where Canvas keeps its files. `CANVAS_HOME`, when set, holds them all."""
+
+import os
+import stat
+import zlib
+
+from canvas.base.errors import CanvasError
+
+# A socket's whole path must fit in 104 bytes, and agents' sockets lie one folder further down.
+_LONGEST_SOCKET_FOLDER = 70
+
+
+def _chosen() -> str | None:
+    home = os.environ.get("CANVAS_HOME")
+    return os.path.realpath(os.path.expanduser(home)) if home else None
+
+
+def config_folder() -> str:
+    """Holds `settings.yaml` and the person's `themes/`."""
+    if home := _chosen():
+        return home
+    from platformdirs import user_config_dir
+
+    return user_config_dir("canvas")
+
+
+def data_folder() -> str:
+    """Holds the database, the log, long outputs and worktrees."""
+    if home := _chosen():
+        return home
+    from platformdirs import user_data_dir
+
+    return user_data_dir("canvas")
+
+
+def settings_file() -> str:
+    return os.path.join(config_folder(), "settings.yaml")
+
+
+def log_file() -> str:
+    return os.path.join(data_folder(), "hub.log")
+
+
+def hub_name() -> str:
+    """Tells this hub from those with another `CANVAS_HOME`."""
+    return f"{zlib.crc32(os.fsencode(data_folder())):08x}"
+
+
+def socket_folder() -> str:
+    """The data folder or, if its path is too long for a socket, a private one under /tmp."""
+    folder = data_folder()
+    if len(os.fsencode(folder)) <= _LONGEST_SOCKET_FOLDER:
+        return folder
+    return private(f"/tmp/canvas-{os.getuid()}-{hub_name()}")
+
+
+def hub_socket() -> str:
+    return os.path.join(socket_folder(), "hub.sock")
+
+
+def private(folder: str) -> str:
+    """Make the folder if need be, and see that only this user can enter it."""
+    try:
+        os.makedirs(folder, mode=0o700, exist_ok=True)
+        status = os.lstat(folder)
+        if status.st_uid != os.getuid() or not stat.S_ISDIR(status.st_mode):
+            raise CanvasError(f"{folder} is not a folder of your own; set CANVAS_HOME to one")
+        if status.st_mode & 0o077:
+            os.chmod(folder, 0o700)
+    except OSError as error:
+        raise CanvasError(f"cannot use the folder {folder}: {error.strerror}") from error
+    return folder

@@ -1,0 +1,1 @@
+"""The bar's grammar, help and completion."""

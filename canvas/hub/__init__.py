@@ -1,0 +1,1 @@
+"""The background process that owns every terminal and the database."""

@@ -1,0 +1,1 @@
+"""Typed messages between the hub, its clients and its programs."""

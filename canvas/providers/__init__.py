@@ -1,0 +1,1 @@
+"""One module per program that can run in a panel."""

@@ -1,0 +1,1 @@
+"""The rules of teamwork. Takes operations and events, returns results and effects."""

@@ -1,0 +1,1 @@
+"""The PTY, the emulator, and key and mouse encoding."""

@@ -1,0 +1,1 @@
+"""Canvas's Textual widgets. They take plain data and post messages."""
