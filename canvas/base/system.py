@@ -1,0 +1,65 @@
+"""The calls that differ between Linux and macOS."""
+
+import os
+import socket
+import struct
+import sys
+import zlib
+
+from canvas.base.errors import CanvasError
+
+_PR_SET_CHILD_SUBREAPER = 36
+_SOL_LOCAL, _LOCAL_PEERCRED, _LOCAL_PEERPID = 0, 1, 2
+_XUCRED_SIZE = 76
+
+
+def peer_pid(sock: socket.socket) -> int:
+    """The process at the other end of a Unix socket. Another user's is refused."""
+    try:
+        if sys.platform == "linux":
+            credentials = sock.getsockopt(socket.SOL_SOCKET, socket.SO_PEERCRED, 12)
+            pid, user, _group = struct.unpack("iII", credentials)
+        else:
+            credentials = sock.getsockopt(_SOL_LOCAL, _LOCAL_PEERCRED, _XUCRED_SIZE)
+            _version, user = struct.unpack_from("II", credentials)
+            pid = sock.getsockopt(_SOL_LOCAL, _LOCAL_PEERPID)
+    except OSError as error:
+        raise CanvasError(f"cannot tell who is calling: {error.strerror}") from error
+    if user != os.geteuid():
+        raise CanvasError("this hub belongs to another user")
+    return int(pid)
+
+
+def adopt_orphans() -> None:
+    """Become the parent of descendants whose own parent ends. macOS has no such call."""
+    if sys.platform == "linux":
+        import ctypes
+
+        arguments = map(ctypes.c_ulong, (1, 0, 0, 0))
+        if ctypes.CDLL(None, use_errno=True).prctl(_PR_SET_CHILD_SUBREAPER, *arguments):
+            raise CanvasError(f"cannot adopt orphans: {os.strerror(ctypes.get_errno())}")
+
+
+def may_have_dead_orphans() -> bool:
+    """False if no adopted process can be waiting to be reaped. It reaps nothing."""
+    if sys.platform == "linux":
+        try:
+            return os.waitid(os.P_ALL, 0, os.WEXITED | os.WNOHANG | os.WNOWAIT) is not None
+        except ChildProcessError:
+            return False
+    else:
+        return False
+
+
+def birth_stamp(pid: int) -> float:
+    """A number that differs for a later process with this pid. Raises OSError or psutil.Error."""
+    if sys.platform == "linux":
+        # A time of day would move whenever the clock is set; ticks since this boot do not.
+        with open(f"/proc/{pid}/stat", "rb") as status:
+            ticks = int(status.read().rpartition(b")")[2].split()[19])
+        with open("/proc/sys/kernel/random/boot_id", "rb") as boot:
+            return float(zlib.crc32(boot.read()) + ticks)
+    else:
+        import psutil
+
+        return psutil.Process(pid).create_time()
