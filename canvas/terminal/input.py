@@ -51,7 +51,7 @@ Input = Key | Paste | Mouse | Focus | Reply
 
 _CHARACTER = rb"(?:[\xc2-\xdf]|[\xe0-\xef][\x80-\xbf]|[\xf0-\xf4][\x80-\xbf]{2})[\x80-\xbf]|[^\x1b]"
 _PART_CHARACTER = rb"[\xc2-\xdf]|[\xe0-\xef][\x80-\xbf]?|[\xf0-\xf4][\x80-\xbf]{0,2}"
-# OSC, DCS and APC open with the bytes of Alt+], Alt+Shift+P and Alt+_. What follows tells them apart.
+# OSC, DCS and APC open like Alt+], Alt+Shift+P and Alt+_. The next byte tells them apart.
 _STRING = rb"\x1b(?:\][0-9]|P[0-9>!]|_G)[^\x00-\x1f]*+"
 
 WHOLE = re.compile(

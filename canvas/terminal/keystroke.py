@@ -1,4 +1,4 @@
-"""One key press, apart from how it is spelled: legacy bytes, modifyOtherKeys or kitty's protocol."""
+"""One key press, however it is spelled: legacy bytes, modifyOtherKeys or the kitty protocol."""
 
 import re
 import unicodedata
