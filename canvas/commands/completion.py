@@ -55,7 +55,7 @@ def complete(line: str, cursor: int, names: Names) -> Completion:
         text = offer.matches[0] + offer.ending
         after = after.removeprefix(offer.ending)
     else:
-        text = os.path.commonprefix(offer.matches)
+        text = os.path.commonprefix(offer.matches)  # noqa: RUF071 (by character is the point)
         text = text if len(text) > len(offer.typed) else offer.typed
     before = before[: len(before) - len(offer.typed)] + text
     return Completion(before + after, len(before), offer.matches)

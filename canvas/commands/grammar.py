@@ -8,6 +8,7 @@ from dataclasses import dataclass
 
 from canvas.base.errors import CanvasError
 from canvas.base.text import one_line
+from canvas.commands.recipients import recipients
 from canvas.commands.table import COMMANDS, LAYOUTS, Command
 from canvas.protocol import operations as op
 
@@ -94,17 +95,6 @@ def describe(line: str, is_agent: Callable[[str], bool], shell: bool) -> str:
     return "command line" if shell else "prompt"
 
 
-def recipients(targets: str, several: bool) -> list[str]:
-    """The names in the recipient word of `msg` or, with `several`, of `broadcast`."""
-    names = [name.strip().lower() for name in targets.split(",")]
-    names = list(dict.fromkeys("all" if name == "*" else name for name in names if name))
-    if not names:
-        raise CanvasError("no recipient is named")
-    if not several and (len(names) > 1 or names == ["all"]):
-        raise CanvasError("msg goes to one agent; use broadcast for several")
-    return names
-
-
 def _split(line: str) -> tuple[str, str]:
     match = _FIRST_WORD.match(line)
     assert match
@@ -165,7 +155,7 @@ def _command(command: Command, argument: str) -> op.AnyOperation | WindowCommand
         case ":cast", _:
             return op.Cast(argument)
         case ":dismiss", _:
-            return op.Dismiss(recipients(",".join(words), several=True))
+            return op.Dismiss(argument.replace(",", " ").split())
         case ":conversations", ["close", number] if re.fullmatch(r"[0-9]{1,9}", number):
             return op.CloseConversation(int(number))
         case ":spawn" | ":read", _:
