@@ -13,7 +13,8 @@ import uuid
 def _text(content):
     if isinstance(content, str):
         return content
-    return "\n".join(part["text"] for part in content or [] if "text" in part)
+    parts = (part.get("text", part.get("encrypted_content")) for part in content or [])
+    return "\n".join(filter(None, parts))
 
 
 def _new_id(prefix):
@@ -103,7 +104,10 @@ class Responses:
                 yield "call", str(item.get("arguments", item.get("input")))
             elif kind.endswith("_output"):
                 yield "result", _text(item.get("output"))
-            elif kind.endswith("message"):
+            elif kind == "agent_message":  # between an agent and its internal subagents
+                text = _text(item["content"])
+                yield "user" if text.startswith("Message Type: NEW_TASK") else "aside", text
+            elif kind == "message":
                 kinds = {"assistant": "say", "system": "system", "developer": "aside"}
                 yield kinds.get(item.get("role"), "user"), _text(item["content"])
 
