@@ -61,7 +61,8 @@ def _recode(raw: bytes, modes: Modes) -> bytes:
         return raw if raw.startswith(b"\x1b\x1b") else _function_key(stroke, modes)
     if kitty & _ALL_KEYS or (kitty and stroke == Keystroke("escape")):
         return _kitty(stroke, modes.kitty_flags)
-    if not from_kitty and not raw.startswith((b"\x1b[27;", b"\x1bO")):
+    keypad = raw.startswith(b"\x1bO") and len(raw) > 2
+    if not (from_kitty or keypad or raw.startswith(b"\x1b[27;")):
         return raw
     if stroke.text or not stroke.modifiers:
         return _legacy(stroke)
