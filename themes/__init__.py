@@ -1,14 +1,23 @@
 """The built-in themes, one YAML file each, and the shape that every theme has."""
 
+import re
 from typing import Annotated
 
 from msgspec import Meta, Struct
 
 _ANSI = "(bright_)?(black|red|green|yellow|blue|magenta|cyan|white)"
-Colour = Annotated[str, Meta(pattern=f"^(#[0-9a-fA-F]{{6}}|ansi_(default|{_ANSI}))$")]
 
 
-class Palette(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
+def _colour(text: str) -> str:
+    if not re.fullmatch(f"#[0-9a-fA-F]{{6}}|ansi_(default|{_ANSI})", text):
+        raise ValueError('not a colour; write "#rrggbb", or a name such as ansi_blue')
+    return text
+
+
+Colour = Annotated[str, _colour]
+
+
+class Palette(Struct, frozen=True, kw_only=True):
     """A theme. Each colour is `#rrggbb`, or an `ansi_*` name for one of the outer terminal's."""
 
     name: str = ""

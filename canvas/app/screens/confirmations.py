@@ -1,0 +1,43 @@
+"""Asks before `:forget` and `:stop`."""
+
+from collections.abc import Awaitable, Callable
+
+from canvas.app.desk import Desk
+from canvas.app.screens import calls, looks
+from canvas.base.text import one_line
+from canvas.protocol.operations import Forget, Stop
+from widgets.confirmation import Confirmation
+
+
+def confirm_forget(
+    desk: Desk, name: str, then: Callable[[], Awaitable[None]] | None = None
+) -> None:
+    async def forget() -> None:
+        desk.tell((await calls.run(desk, Forget(name))).text)
+        if then:
+            await then()
+
+    shown = one_line(name, 40)
+    text = (
+        f"This deletes the record of {shown}: its tasks, its transcript and the way back to its "
+        "memory. It cannot be recalled afterwards. Files that it changed stay as they are."
+    )
+    desk.app.push_screen(
+        Confirmation(f"Forget {shown}?", text, "Forget", lambda: calls.start(desk, forget()))
+    )
+
+
+def confirm_stop(desk: Desk) -> None:
+    active = [agent for agent in desk.agents.values() if agent.active]
+    projects = looks.counted(len({agent.project for agent in active}), "project")
+    working = sum(agent.state == "working" for agent in active)
+    text = (
+        f"This ends the hub and {looks.counted(len(active), 'agent')} in {projects}"
+        f"{f', {working} of them at work' if working else ''}. They come back with their memory "
+        "when you next open their project.\n\nTo close only this window, use :quit."
+    )
+    desk.app.push_screen(
+        Confirmation(
+            "Stop Canvas?", text, "Stop", lambda: calls.start(desk, calls.run(desk, Stop()))
+        )
+    )

@@ -1,0 +1,57 @@
+"""`:help`: the keys as they are bound now, and everything that the bar takes."""
+
+from collections.abc import Iterable
+
+from textual.content import Content
+
+from canvas.app.desk import Desk
+from canvas.app.screens import looks
+from canvas.base.text import one_line
+from canvas.commands.table import COMMANDS
+from widgets.browser import Reader
+from widgets.pager import Block
+
+_COLUMN = 26
+_LINES = {
+    "!COMMAND": "Run it in the focused agent's folder",
+    "/NAME": "One of the program's own slash commands",
+    "anything else": "A prompt for the focused agent, or a shell's command line",
+}
+_BAR_KEYS = {
+    "Tab": "Complete a command, a name or a path",
+    "Up, Down": "Earlier lines",
+    "Shift+Enter, Alt+Enter": "A new line in the text",
+    "Ctrl+C": "Empty the bar",
+    "Esc": "Back to the panel",
+}
+
+
+def _section(title: str, note: str, rows: Iterable[tuple[str, str]]) -> list[Block]:
+    blocks = [looks.GAP, looks.heading(title, note, "$primary")]
+    indent = Content.blank(_COLUMN)
+    for name, meaning in rows:
+        word, space, rest = name.partition(" ") if title != "Keys" else (name, "", "")
+        named = Content.assemble("  ", (word, "bold"), space + rest)
+        if named.cell_length < _COLUMN:
+            blocks.append(Block(meaning, "$muted", indent, named.truncate(_COLUMN, pad=True)))
+        else:
+            first = Content.assemble("  ", (word, "bold"), space)
+            blocks.append(Block(rest, "", Content.blank(first.cell_length), first))
+            blocks.append(Block(meaning, "$muted", indent))
+    return blocks
+
+
+def show_help(desk: Desk) -> None:
+    keys = [
+        (one_line(", ".join(key.title() for key in keys).replace("Super+", "⌘")), meaning)
+        for _, keys, meaning in desk.bindings()
+        if keys
+    ]
+    commands = ((command.usage, command.summary) for command in COMMANDS.values())
+    blocks = [
+        *_section("Keys", "all others belong to the focused panel", keys),
+        *_section("Keys", "in the command bar", _BAR_KEYS.items()),
+        *_section("Lines", "", _LINES.items()),
+        *_section("Commands", "", commands),
+    ]
+    desk.app.push_screen(Reader("Help", blocks[1:]))

@@ -1,0 +1,110 @@
+"""Decides when each pending question is put to the person, one at a time."""
+
+import time
+from typing import TYPE_CHECKING
+
+from textual.timer import Timer
+
+from canvas.app.desk import Desk
+from canvas.protocol.views import ApprovalView
+
+if TYPE_CHECKING:
+    from canvas.app.screens.approval import Approval
+
+TYPING_PAUSE = 1.0
+"""Seconds without a key after which the person is taken to have stopped typing."""
+GUARD = 0.5
+"""Seconds for which a new dialog takes no key and no click."""
+
+
+class Questions:
+    def __init__(self, desk: Desk) -> None:
+        self._desk = desk
+        self._dialog: Approval | None = None
+        self._expected = False
+        """The person asked for this dialog, or has just answered the one before it."""
+        self._passed: set[int] = set()
+        """Put off until the person asks for them, or decided and not yet gone."""
+        self._drafts: dict[int, str] = {}
+        self._timer: Timer | None = None
+
+    def changed(self) -> None:
+        """The pending questions are not what they were."""
+        pending = {approval.id for approval in self._desk.approvals}
+        self._passed &= pending
+        self._drafts = {key: text for key, text in self._drafts.items() if key in pending}
+        if self._dialog and self._dialog.approval.id not in pending:
+            self._close()
+        if self._dialog:
+            self._dialog.count(len(pending) - 1)
+        else:
+            self._show_at_pause()
+
+    def show_next(self) -> bool:
+        """Show the oldest question now. False if none waits."""
+        if not self._dialog and self._desk.approvals:
+            self._passed.clear()
+            self._show(self._desk.approvals[0], expected=True)
+        return self._dialog is not None
+
+    def intercept(self, raw_is_typing: bool) -> bool:
+        """Whether this key must go where it would have gone with no dialog."""
+        dialog = self._dialog
+        # The second Enter of a hasty answer belongs in nobody's panel.
+        if not dialog or dialog.armed or (self._expected and not raw_is_typing):
+            return False
+        self._expected = False
+        dialog.stand_by()
+        self._after(TYPING_PAUSE, "typing pause", arm=True)
+        return True
+
+    def _waiting(self) -> list[ApprovalView]:
+        return [each for each in self._desk.approvals if each.id not in self._passed]
+
+    def _after(self, seconds: float, name: str, arm: bool = False) -> None:
+        if self._timer:
+            self._timer.stop()
+        then = self._dialog.arm if arm and self._dialog else self._show_at_pause
+        self._timer = self._desk.app.set_timer(seconds, then, name=name)
+
+    def _show_at_pause(self) -> None:
+        if self._dialog or not (waiting := self._waiting()):
+            return
+        if (wait := self._desk.last_key_at + TYPING_PAUSE - time.monotonic()) > 0:
+            self._after(wait, "typing pause")
+        else:
+            self._show(waiting[0], expected=False)
+
+    def _show(self, approval: ApprovalView, expected: bool) -> None:
+        from canvas.app.screens.approval import Approval
+
+        self._expected = expected
+        self._dialog = dialog = Approval(self._desk, approval, self._left)
+        dialog.count(len(self._desk.approvals) - 1)
+        if dialog.field:
+            dialog.field.put(self._drafts.get(approval.id, ""))
+        self._desk.app.push_screen(dialog)
+        dialog.call_after_refresh(self._drawn, dialog)
+
+    def _drawn(self, dialog: "Approval") -> None:
+        """The guard runs from when the person can see the dialog, however busy the machine."""
+        if dialog is self._dialog:
+            typing = 0.0 if self._expected else self._desk.last_key_at + TYPING_PAUSE
+            self._after(max(GUARD, typing - time.monotonic()), "dialog guard", arm=True)
+
+    def _close(self) -> None:
+        if dialog := self._dialog:
+            self._dialog = None
+            self._drafts[dialog.approval.id] = dialog.field.text if dialog.field else ""
+            dialog.close()
+
+    def _left(self, dialog: "Approval", decided: bool) -> None:
+        """The person decided, which brings up the next question, or put them all off."""
+        if dialog is not self._dialog:
+            return
+        self._close()
+        self._passed.add(dialog.approval.id)
+        if not decided:
+            self._passed.update(each.id for each in self._desk.approvals)
+        elif waiting := self._waiting():
+            self._show(waiting[0], expected=True)
