@@ -1,0 +1,54 @@
+"""Turns a row's style into the escape sequence that draws it in the theme's colours."""
+
+from functools import lru_cache
+
+from rich.color import Color, ColorSystem
+
+from themes import Palette
+from widgets.look import sgr
+
+_EXTENDED = ("38", "48", "58")
+_NUMBERED = {
+    str(base + bright * 60 + offset): (str(base + 8), bright * 8 + offset)
+    for base in (30, 40)
+    for bright in (0, 1)
+    for offset in range(8)
+}
+
+
+class Pens:
+    def __init__(self, palette: Palette, truecolour: bool) -> None:
+        self._truecolour = truecolour
+        own = palette.terminal_colours
+        self._ansi = [] if own else palette.ansi
+        self._base = "" if own else f"{sgr(palette.foreground)};{sgr(palette.background, True)};"
+        self.pen = lru_cache(maxsize=4096)(self._pen)
+        """The sequence for a style that has no link."""
+
+    def _pen(self, style: str) -> str:
+        words = iter(f"{self._base}{style}".rstrip(";").split(";"))
+        colours: dict[str, str] = {}
+        others = ["0"]
+        for word in words:
+            if word in _EXTENDED:
+                count = 3 if next(words, "") == "2" else 1
+                colours[word] = self._colour(word, [int(next(words, 0)) for _ in range(count)])
+            elif word in _NUMBERED:
+                layer, number = _NUMBERED[word]
+                colours[layer] = self._colour(layer, [number]) if self._ansi else word
+            elif word:
+                others.append(word)
+        return f"\x1b[{';'.join([*others, *colours.values()])}m"
+
+    def _colour(self, layer: str, values: list[int]) -> str:
+        if len(values) == 1 and values[0] < len(self._ansi):
+            colour = self._ansi[values[0]]
+            if colour.startswith("#"):
+                values = list(bytes.fromhex(colour[1:]))
+            elif layer != "58":
+                return sgr(colour, layer == "48")
+        if len(values) == 3 and not self._truecolour:
+            values = [Color.from_rgb(*values).downgrade(ColorSystem.EIGHT_BIT).number or 0]
+        if len(values) == 1:
+            return f"{layer};5;{values[0]}"
+        return f"{layer};2;{values[0]};{values[1]};{values[2]}"
