@@ -1,9 +1,9 @@
 """What every agent CLI shares: its environment, its turn state, and safe delivery.
 
 A subclass writes `start` (which calls `open_terminal` with `environment()`), `interrupt`, `send`
-and `prompt_is_empty`, and, where its CLI needs them, `withdraw`, `keystrokes` and `push_context`.
-It tells what its CLI does through the methods of `CliState`, which drop repeats and emit the
-events. Only `ToolUsed` and `BackgroundEnded` go straight to `host.emit`.
+and `prompt_is_empty`, and, where its CLI needs them, `withdraw`, `occupied`, `keystrokes` and
+`push_context`. It tells what its CLI does through the methods of `CliState`, which drop repeats and
+emit the events. Only `ToolUsed` and `BackgroundEnded` go straight to `host.emit`.
 """
 
 import asyncio
@@ -19,6 +19,7 @@ from canvas.base.text import plain
 from canvas.protocol.program import Delivery, Held, Informed, Receipt
 from canvas.providers.agent_cli_state import CliState
 from canvas.providers.interface import Host, Launch
+from canvas.terminal.input import PASTE_END, PASTE_START
 from canvas.terminal.terminal import Terminal
 
 log = logging.getLogger(__name__)
@@ -54,6 +55,11 @@ _FROM_A_PARENT = frozenset(
         "OPENCODE_PID",
     }
 )
+
+
+def paste(text: str) -> bytes:
+    """A bracketed paste, from which the text cannot break out."""
+    return PASTE_START + plain(text).encode() + PASTE_END
 
 
 class AgentCli(CliState):
@@ -104,9 +110,13 @@ class AgentCli(CliState):
         """Take back what `send` handed over. True only if it can no longer reach the model."""
         return False
 
+    def occupied(self) -> bool:
+        """Whether it is at work outside any turn, as on a slash command, and takes nothing yet."""
+        return False
+
     def keystrokes(self, delivery: Delivery) -> bytes:
         """What types and submits the delivery. It is one write, so no key can come in between."""
-        return f"\x1b[200~{plain(delivery.text)}\x1b[201~\r".encode()
+        return paste(delivery.text) + b"\r"
 
     async def push_context(self, text: str) -> bool:
         """Add to the idle CLI's context with no model call. With False, the info stays pending."""
@@ -219,7 +229,7 @@ class AgentCli(CliState):
             return "waits until its dialog is closed"
         if not self.started:
             return "waits until it has started"
-        return "waits for the end of its turn" if self.busy else ""
+        return "waits until it has finished" if self.busy or self.occupied() else ""
 
     async def _wait_until_free(self, delivery: Delivery) -> None:
         while obstacle := self._obstacle():

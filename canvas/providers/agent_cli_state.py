@@ -13,6 +13,7 @@ from canvas.protocol.program import (
     ModeChanged,
     NeedsYou,
     Ready,
+    Receipt,
     TurnEnded,
     TurnFailed,
     TurnStarted,
@@ -74,6 +75,9 @@ class CliState(Program):
             return
         self._prompt_key = key
         sent = self.under_way
+        if sent and sent.kind == "slash":  # its answer is just that it was sent
+            self._tell(Receipt(sent.id))
+            self.under_way = sent = None
         if sent and (delivery == sent.id or _squeezed(sent.text) in _squeezed(prompt)):
             self.under_way = None
             event = TurnStarted(sent.id, prompt)

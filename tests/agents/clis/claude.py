@@ -56,6 +56,7 @@ class Adapter(Cli):
     def _state(self):
         return {
             "hasCompletedOnboarding": True,
+            "hasSeenAutoDefaultNudge": True,
             "customApiKeyResponses": {"approved": [KEY[-20:]], "rejected": []},
             "projects": {str(folder): {"hasTrustDialogAccepted": True} for folder in self.folders},
         }

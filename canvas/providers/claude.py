@@ -1,0 +1,313 @@
+"""Claude Code. Hooks tell what a turn is about, and status reports how and when it ends."""
+
+import asyncio
+import os
+import re
+from collections.abc import Mapping
+from typing import Any
+
+from canvas.base.errors import CanvasError
+from canvas.protocol.program import Context, Delivery, Informed
+from canvas.providers import claude_records as records
+from canvas.providers import claude_screen as screen
+from canvas.providers.agent_cli import AgentCli, paste
+from canvas.providers.background import BackgroundWork
+from canvas.providers.claude_inbox import WRAPPER, Inbox, number_of, wrap
+from canvas.providers.claude_launch import OUR_TOOLS, command_line, config_folder, setting_values
+from canvas.providers.claude_tools import ToolCalls
+from canvas.providers.interface import Host, Launch
+
+# Timers, in seconds.
+_TOOL_BATCH = 0.025
+"""The CLI adds newly listed tools on a timer of 16 ms. A prompt that beats it goes without them."""
+_HOOK_PATIENCE = 2
+"""If the start hook has not run by then, while all else is ready, hooks are turned off."""
+_TRANSCRIPT_FLUSH = 0.3
+"""The CLI writes its transcript a little after the turn."""
+
+_OWN_NOTICE = "<task-notification>"
+_COMMAND = re.compile(r"\s*(!|/[^\s/]*(\s|$))")
+_MENTION = re.compile(r"(?<![\w\\])@")
+
+
+class Claude(AgentCli):
+    executable = "claude"
+    install = "npm install -g @anthropic-ai/claude-code"
+    tested_version = "2.1.358"
+    delivery_path = "its inbox socket; guarded typing for your prompts and in bypass mode"
+    context_limit = 9_500
+
+    def __init__(self, launch: Launch, host: Host) -> None:
+        super().__init__(launch, host)
+        self._inbox = Inbox(launch.scratch, self._on_session)
+        self._calls = ToolCalls()
+        self._status = screen.Status()
+        self._hooked = self._tools_listed = self._bypassing = False
+        self._posted = 0
+        """The number of the last message to the inbox."""
+        self._by_inbox: Delivery | None = None
+        self._withdrawn: set[int] = set()
+        self._stirred = False
+        """Whether it has reacted in any way since that message."""
+        self._typed_context: Context | None = None
+        self._turn_shown = False
+        """Whether a status report has shown this turn, so that a later `idle` is about it."""
+        self._last_words: str | None = None
+        """From the Stop hook. The turn may still go on, if one of the person's hooks says so."""
+        self._tasks: set[str] = set()
+        """The background tasks that are running."""
+        self._background = BackgroundWork(self)
+        self._old_interruption = False
+
+    async def start(self) -> None:
+        argv = command_line(self.launch, self._inbox.start_hook, self._resumable())
+        terminal = self.open_terminal(argv, self.environment())
+        terminal.on_osc.append(self._on_osc)
+        terminal.on_output.append(self._look_for_interruption)
+        self.host.run_task(self._become_ready())
+
+    async def interrupt(self) -> None:
+        if self.busy:
+            self.terminal.write(
+                b"\x1b[27u" if self.terminal.emulator.modes.kitty_flags else b"\x1b"
+            )
+
+    async def close(self) -> None:
+        self._inbox.close()
+
+    def on_tools_listed(self) -> None:
+        self._tools_listed = True
+        self.changed()
+
+    async def is_subagent(self, tool: str, meta: Mapping[str, Any]) -> bool:
+        return meta.get("claudecode/toolUseId") in self._calls.by_subagents
+
+    # Starting and resuming
+
+    def _resumable(self) -> str | None:
+        """Memory is a session id. Until a turn has ended, the path of its transcript follows.
+
+        If that was never written there is nothing to lose, and resuming would fail for ever.
+        """
+        session, _, transcript = (self.memory or "").partition(" ")
+        return session if session and (not transcript or os.path.exists(transcript)) else None
+
+    def _note_session(self, event: Mapping[str, Any], saved: bool) -> None:
+        session = event["session_id"]
+        if saved or self.memory != session:
+            self.remember(session if saved else f"{session} {event['transcript_path']}")
+
+    def _on_session(self, event: dict[str, Any]) -> None:
+        self._hooked = True
+        if event.get("source") in ("resume", "clear"):
+            self._note_session(event, saved=False)
+        self.changed()
+
+    async def _become_ready(self) -> None:
+        await self.until(lambda: self._tools_listed and self._shows_input())
+        await self.until(lambda: self._hooked, _HOOK_PATIENCE)
+        try:
+            await self._inbox.round_trip()
+            await asyncio.sleep(_TOOL_BATCH)
+            await self._inbox.round_trip()
+        except OSError:
+            await asyncio.sleep(self.settling)
+        self.ready()
+        self._show_dialog()
+
+    def _shows_input(self) -> bool:
+        return screen.input_row(self.terminal.emulator.lines()) is not None
+
+    # Delivery
+
+    async def send(self, delivery: Delivery) -> bool:
+        self._by_inbox = None
+        self._typed_context = None if self._hooked else await self.host.context(self.context_limit)
+        # The inbox would present the person's own words as a peer's.
+        if delivery.kind == "prompt" or not self._inbox_is_open():
+            return False
+        self._posted += 1
+        self._by_inbox, self._stirred = delivery, False
+        try:
+            await self._inbox.post(wrap(delivery.text, delivery.sender, self._posted), self._posted)
+        except OSError:
+            self._by_inbox = None
+            raise
+        return True
+
+    def _inbox_is_open(self) -> bool:
+        chosen = setting_values(self.launch, "crossSessionInbound")
+        if closed := next((value for value in chosen if value in ("hold", "refuse")), None):
+            raise CanvasError(
+                f"{self.launch.name} takes no messages: crossSessionInbound is set to {closed} "
+                "in Claude Code's settings"
+            )
+        # In bypass mode the inbox asks about every message, unless the person has chosen otherwise.
+        bypassing = self._bypassing or screen.shows_bypass_mode(self.terminal.emulator.lines())
+        return bool(self._inbox.path) and ("accept" in chosen or not bypassing)
+
+    def withdraw(self, delivery: Delivery) -> bool:
+        # If it has stirred, the message may be queued, or the person may have turned it down.
+        if self._stirred or not self._shows_input():
+            return False
+        self._withdrawn.add(self._posted)
+        self._by_inbox = None
+        return True
+
+    def occupied(self) -> bool:
+        return self._status.state == "working" and not self._tasks
+
+    def prompt_is_empty(self) -> bool:
+        return screen.input_is_empty(self.terminal.emulator)
+
+    def keystrokes(self, delivery: Delivery) -> bytes:
+        """The closing space keeps a completion, or a backslash, from taking the Enter."""
+        text = delivery.text
+        if delivery.kind == "slash":
+            return paste(f"{text} ") + b"\r"
+        if delivery.kind == "message":
+            text = _MENTION.sub(r"\\@", text)  # it would attach the file, with no dialog
+        if self._typed_context:
+            text = _MENTION.sub(r"\\@", self._typed_context.text) + f"\n\n{text}"
+        keys = paste(f"\\{text} " if _COMMAND.match(text) else f"{text} ")
+        if delivery.kind == "message":
+            # The model is told not to act on a long paste unless words outside it say so.
+            keys += paste(" (Canvas delivered this message for its sender. Handle it.)")
+        return keys + b"\r"
+
+    # Hooks
+
+    async def on_hook(self, payload: dict[str, Any], headers: Mapping[str, str]) -> dict[str, Any]:
+        self._hooked = True
+        event = payload.get("hook_event_name")
+        if (mode := payload.get("permission_mode")) and "agent_id" not in payload:
+            self.mode_changed(mode == "plan")
+            # Entered from bypass mode, plan mode still counts as that for the inbox.
+            self._bypassing = mode == "bypassPermissions" or (self._bypassing and mode == "plan")
+        output: dict[str, Any] = {}
+        match event:
+            case "UserPromptSubmit" if number_of(payload["prompt"]) in self._withdrawn:
+                hidden = {"hookEventName": event, "suppressOriginalPrompt": True}
+                reason = "Canvas has withdrawn this message."
+                return {"decision": "block", "reason": reason, "hookSpecificOutput": hidden}
+            case "UserPromptSubmit":
+                self._note_session(payload, saved=False)
+                self._on_prompt(payload["prompt"])
+                if context := await self.take_context():
+                    output = {"additionalContext": context}
+            case "PreToolUse":
+                output = self._calls.before(payload)
+            case "PermissionRequest" if mode == "plan" and OUR_TOOLS in payload["tool_name"]:
+                output = {"decision": {"behavior": "allow"}}  # plan mode ignores allow rules
+            case "PostToolUse" | "PostToolUseFailure":
+                if used := self._calls.after(payload):
+                    self.host.emit(used)
+            case "PreCompact":
+                self._begin_turn("/compact")
+            case "Stop":
+                self._note_session(payload, saved=True)
+                self._on_stop(payload)
+            case "StopFailure":
+                self.turn_failed(payload.get("last_assistant_message") or str(payload.get("error")))
+        return {"hookSpecificOutput": {"hookEventName": event, **output}} if output else {}
+
+    def _on_prompt(self, prompt: str) -> None:
+        by_itself = prompt.startswith(_OWN_NOTICE)
+        if self._last_words is not None and not by_itself:  # it was queued, and follows at once
+            self._end_turn()
+        self._last_words = None
+        sent = self.under_way
+        if sent and sent is self._by_inbox:
+            confirms = number_of(prompt) == self._posted
+        else:  # typed into an empty box in one write, so the next typed prompt is this one
+            confirms = not by_itself and not prompt.startswith(f"<{WRAPPER}")
+        self._begin_turn(prompt, sent.id if sent and confirms else None, by_itself)
+
+    def _begin_turn(self, prompt: str, delivery: int | None = None, itself: bool = False) -> None:
+        if not self.busy:
+            self._turn_shown = self._status.state == "working"
+            self._old_interruption = True
+            if not itself:
+                self._background.new_task()
+        self.turn_started(prompt, delivery=delivery, by_itself=itself)
+
+    def _on_stop(self, payload: Mapping[str, Any]) -> None:
+        if not self.busy:  # it went on after a Stop that had seemed final
+            self._begin_turn("", itself=True)
+        self._last_words = payload.get("last_assistant_message") or ""
+        tasks = payload.get("background_tasks", [])
+        self._tasks = {task["id"] for task in tasks if task.get("status") == "running"}
+        self._background.replace(self._tasks)
+        # While tasks run, the status stays `working`, so no report will end the turn.
+        if self._tasks or not self._status.state:
+            self._end_turn()
+
+    def _end_turn(self) -> None:
+        words, self._last_words = self._last_words, None
+        self._background.end_turn(words or "")
+        self._show_dialog()
+
+    # Status reports
+
+    def _on_osc(self, code: int, report: str) -> None:
+        if code != screen.STATUS_OSC or not (status := screen.parse_status(report)).state:
+            return
+        if status.task:
+            running = status.state in ("working", "blocked")
+            (self._tasks.add if running else self._tasks.discard)(status.task)
+            self._background.replace(self._tasks)
+            return
+        self._status, self._stirred = status, True
+        self._show_dialog()
+        if status.state in ("working", "blocked"):
+            self._turn_shown = True
+            if status.state == "working" and self.started and not self._hooked and not self.busy:
+                self._begin_hookless_turn()
+        elif self.busy and self._turn_shown:
+            self._on_rest(status)
+        self.changed()
+
+    def _on_rest(self, status: screen.Status) -> None:
+        if status.state == "error":
+            self.turn_failed(status.message or "the model's API failed")
+        elif self._last_words is not None:
+            self._end_turn()
+        elif status.state == "idle":
+            self.interrupted()
+        elif self._hooked:  # one of the person's hooks turned the prompt down, or it was /compact
+            self._end_turn()
+        else:
+            self.host.run_task(self._end_hookless_turn())
+
+    def _show_dialog(self) -> None:
+        status = self._status
+        if status.state != "blocked":
+            self.dialog_closed()
+        elif not (self.read_only and self._hooked and status.message.startswith("approve canvas ")):
+            self.dialog_opened(status.message or "shows a dialog")
+
+    def _look_for_interruption(self, *_: object) -> None:
+        """While a subagent runs in the background, only the screen tells of an Esc."""
+        if self.busy and self._tasks:
+            shown = screen.shows_interruption(self.terminal.emulator.lines())
+            self._old_interruption &= shown
+            if shown and not self._old_interruption:
+                self.interrupted()
+
+    # With hooks turned off
+
+    def _begin_hookless_turn(self) -> None:
+        sent = self.under_way
+        if sent and sent.kind == "slash":
+            return
+        self._begin_turn("", sent.id if sent else None)
+        if sent and self._typed_context:
+            self.host.emit(Informed(self._typed_context.upto))
+
+    async def _end_hookless_turn(self) -> None:
+        await asyncio.sleep(_TRANSCRIPT_FLUSH)
+        config = config_folder(self.launch)
+        if session := records.session_of(config, self.terminal.pid):
+            self.remember(session)
+            self._last_words = await asyncio.to_thread(records.last_words, config, session)
+        self._end_turn()

@@ -1,0 +1,68 @@
+"""What Claude Code's terminal tells: its status reports, and the input box between two rules."""
+
+import base64
+import contextlib
+from dataclasses import dataclass
+
+from canvas.terminal.emulator import Emulator
+
+STATUS_OSC = 7501
+
+_RULE = "─"
+_CARET = "❯"
+
+
+@dataclass(frozen=True)
+class Status:
+    state: str = ""
+    """idle, working, blocked, done, error or clear."""
+    message: str = ""
+    task: str = ""
+    """The id of a background task, if the report is about one."""
+
+
+def parse_status(report: str) -> Status:
+    fields = dict(field.partition("=")[::2] for field in report.split(":"))
+    message = ""
+    with contextlib.suppress(ValueError):
+        message = base64.b64decode(fields.get("msg", "")).decode("utf-8", "replace")
+    return Status(fields.get("state", ""), message, fields.get("id", ""))
+
+
+def input_row(lines: list[str]) -> int | None:
+    """The first row of the input box, if that is on screen. A dialog takes its place."""
+    rules = [y for y, line in enumerate(lines) if line.startswith(_RULE)]
+    if len(rules) >= 2 and lines[rules[-2] + 1].startswith(_CARET):
+        return rules[-2] + 1
+    return None
+
+
+def input_is_empty(emulator: Emulator) -> bool:
+    """True also under a suggestion, which is dim, but not if that addresses a subagent."""
+    lines = emulator.lines()
+    y = input_row(lines)
+    if y is None or not lines[y + 1].startswith(_RULE) or "Message @" in lines[y]:
+        return False
+    written = "".join(text for text, style in emulator.row(y) if not _is_dim(style))
+    # The cursor may be drawn over a suggestion's first letter. After a typed one it stands behind.
+    rest = written.removeprefix(_CARET).strip()
+    suggested = len(lines[y].rstrip()) > len(written.rstrip())
+    return (emulator.cursor.x, emulator.cursor.y) == (2, y) and len(rest) <= suggested
+
+
+def shows_bypass_mode(lines: list[str]) -> bool:
+    y = input_row(lines)
+    return y is not None and any("⏵⏵ bypass" in line for line in lines[y + 2 :])
+
+
+def shows_interruption(lines: list[str]) -> bool:
+    """Whether the conversation on screen ends with an interrupted turn."""
+    y = input_row(lines)
+    entries = [line for line in lines[: (y or 1) - 1] if line[:3].strip()]
+    return bool(entries) and entries[-1][:20].lstrip("∷⎿ \xa0").startswith("Interrupted")
+
+
+def _is_dim(style: str) -> bool:
+    attributes = style.partition("\0")[0].split(";")
+    colour = next((i for i, code in enumerate(attributes) if code in ("38", "48", "58")), None)
+    return "2" in attributes[:colour]
