@@ -63,7 +63,7 @@ class Person:
         if wait and not task:
             self.wait_state(name, "idle")
 
-    def begin(self, operation, at=None, folder=None):
+    def begin(self, operation, at=None, folder=None, timeout=PATIENCE):
         """Start an operation, and return a function that waits for its `Result`."""
         number = next(self._numbers)
         answer = self._answers[number]
@@ -71,7 +71,7 @@ class Person:
         if isinstance(operation, operations.Open | operations.Spawn):
             environment = {os.fsencode(k): os.fsencode(v) for k, v in self.canvas.env.items()}
         self._send(Call(number, operation, os.fsencode(folder or ""), at, environment))
-        return lambda: answer.get(timeout=PATIENCE + 10)
+        return lambda: answer.get(timeout=timeout + 10)
 
     def do(self, operation, at=None, folder=None):
         result = self.begin(operation, at, folder)()
@@ -84,7 +84,7 @@ class Person:
     def begin_request(self, name, text, timeout=PATIENCE):
         """Send a request, and return a function that waits for its `Response`."""
         request = operations.Send([name], "request", text, wait=True, timeout=timeout)
-        finish = self.begin(request, folder=self.agents[name].folder)
+        finish = self.begin(request, folder=self.agents[name].folder, timeout=timeout)
 
         def response():
             result = finish()
@@ -135,6 +135,14 @@ class Person:
         until(
             lambda: name in self.agents and self.agents[name].state in states,
             lambda: f"{name} is {states}, not {self.agents.get(name)}",
+            PATIENCE,
+        )
+
+    def wait_approval(self, text):
+        """The pending question that holds this text."""
+        return until(
+            lambda: next((approval for approval in self.approvals if text in approval.text), None),
+            lambda: f"a question about {text!r} among {self.approvals}",
             PATIENCE,
         )
 

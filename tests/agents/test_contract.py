@@ -1,0 +1,251 @@
+"""What every agent CLI does on a canvas. Starts are slow, so each test covers several points."""
+
+import os
+import re
+import shutil
+import sys
+import threading
+import time
+from pathlib import Path
+
+import psutil
+import pytest
+
+from canvas.protocol import operations
+from tests.agents.model import call, fail, say
+from tests.agents.person import PATIENCE
+from tests.agents.turns import asked, wait_asked
+from tests.harness import until
+
+pytestmark = [pytest.mark.agents, pytest.mark.timeout(400)]
+
+SHIFT_ENTER = b"\x1b[13;2u"
+DIALOG_GUARD = 1
+"""Seconds for which a CLI's new dialog may ignore keys, with nothing on screen to say so."""
+
+
+def test_a_first_task_finds_the_tools_loaded_and_needs_no_permission(cli, canvas, model, person):
+    proxy = "http://127.0.0.1:9"
+    canvas.env |= {"HTTP_PROXY": proxy, "http_proxy": proxy}
+    canvas.env |= {"CLAUDECODE": "1", "CLAUDE_CODE_SIMPLE": "1", "CODEX_THREAD_ID": "parent"}
+    model.script(
+        "fix the till",
+        call("canvas.cast"),
+        call("shell", command="echo counted"),
+        cli.edit(canvas.folder / "till.py"),
+        say("The till is mended."),
+    )
+    person.spawn("ada", cli.name, task="Please fix the till today")
+
+    last = wait_asked(model, "fix the till", step=3)
+    person.wait_state("ada", "idle")
+    assert "ada" in last.results[0] and "fix the till" in last.results[0]
+    assert "You work in Canvas" in model.requests[0].text
+    assert "needs-you" not in person.states["ada"][person.states["ada"].index("working") :]
+    reading = person.read("ada")
+    assert reading.last_words == "The till is mended."
+    assert any("echo counted" in command for command in reading.commands)
+    assert any(file.endswith("till.py") for file in reading.files)
+
+
+def test_messages_reach_the_model_whole_and_leave_a_draft_alone(cli, model, person):
+    person.spawn("ada", cli.name)
+    person.send("ada", "info", "the deploy is done")
+    model.script("first question", say("first answer"))
+    assert person.ask("ada", "the first question") == "first answer"
+    assert len(model.requests) == 1, "neither the start nor the info calls the model"
+    assert "the deploy is done" in model.requests[0].text
+
+    model.script("my own words", say("heard you"))
+    person.bar("ada", "these are my own words")
+    own = wait_asked(model, "my own words")
+    assert "[Canvas" not in own.prompt and "Another Claude session" not in own.prompt
+    person.wait_shown("ada", "heard you")
+    person.wait_state("ada", "idle")
+
+    person.type("ada", "half a thought")
+    model.script("second question", call("canvas.report", summary="reported"), say("said"))
+    odd = '/new\n!touch made\n@secret "quoted"  two spaces 日本語\n' + "long line " * 2000 + "\\"
+    assert person.ask("ada", f"the second question\n{odd}") == "reported"
+    assert odd in wait_asked(model, "second question").prompt
+    person.wait_state("ada", "idle")
+    person.wait_shown("ada", "half a thought")
+    assert not any("half a thought" in request.text for request in model.requests)
+
+    model.script("third question", fail(400))
+    failure = person.begin_request("ada", "the third question")()
+    assert failure.status == "failed" and "scripted failure" in failure.text
+    model.script("fourth question", say("recovered"))
+    assert person.ask("ada", "the fourth question") == "recovered"
+
+    person.press("ada", SHIFT_ENTER)
+    person.submit("ada", "and the rest")
+    assert "half a thought\nand the rest" in wait_asked(model, "and the rest").prompt
+
+
+def test_a_dialog_and_an_interruption_need_the_person_and_lose_nothing(cli, canvas, model, person):
+    made = canvas.folder / "made"
+    model.script("make the file", cli.needs_permission(made), say("made it"))
+    model.script("meanwhile", say("after the dialog"))
+    person.spawn("ada", cli.name)
+    first = person.begin_request("ada", "make the file")
+    person.wait_shown("ada", cli.dialog_text)
+    person.wait_state("ada", "needs-you")
+    second = person.begin_request("ada", "and meanwhile this")
+    until(lambda: person.agents["ada"].queued, "the second request is queued")
+    assert cli.dialog_text in canvas.screen("ada") and not made.exists()
+    time.sleep(DIALOG_GUARD)
+    person.press("ada", *cli.approve_keys)
+    assert (first().text, second().text) == ("made it", "after the dialog")
+    assert made.exists()
+
+    model.script("think hard", call("shell", command="echo hm"), say("", wait=threading.Event()))
+    model.script("carry on", say("carried on"))
+    interrupted = person.begin_request("ada", "think hard")
+    wait_asked(model, "think hard", step=1)
+    person.wait_state("ada", "working")
+    person.press("ada", *cli.interrupt_keys)
+    person.wait_state("ada", "needs-you")
+    person.submit("ada", "carry on")
+    assert interrupted().text == "carried on\n(the person steered this turn)"
+
+    model.script("think more", call("shell", command="echo hm"), say("", wait=threading.Event()))
+    cancelled = person.begin_request("ada", "think more")
+    wait_asked(model, "think more", step=1)
+    person.do(operations.Cancel("ada"))
+    assert cancelled().status == "failed"
+    person.wait_state("ada", "idle")
+
+    model.script("a long list", say("\n\n".join(f"item {n} of many" for n in range(80))))
+    person.ask("ada", "give me a long list")
+    person.wait_shown("ada", "item 79 of many")
+
+    def scrolled_back():
+        person.wheel_up("ada")
+        return any(f"item {n} of many" in person.screen("ada") for n in range(30))
+
+    until(scrolled_back, "the wheel scrolls", PATIENCE)
+
+
+def test_memory_outlasts_dismissal_and_follows_a_new_conversation(cli, canvas, model, person):
+    person.spawn("ada", cli.name)
+    hub = psutil.Process(canvas.json("status")["pid"])
+
+    def recall():
+        person.do(operations.Recall("ada"))
+        person.wait_state("ada", "idle")
+
+    def dismiss():
+        family = hub.children(recursive=True)
+        person.do(operations.Dismiss(["ada"]))
+        person.wait_state("ada", "dismissed")
+        until(lambda: not any(map(_alive, family)), lambda: f"{family} have ended")
+
+    dismiss()
+    recall()
+    assert not model.requests
+    person.ask("ada", "remember the walrus")
+    dismiss()
+    recall()
+    person.ask("ada", "what was it")
+    assert "the walrus" in wait_asked(model, "what was it").text
+
+    assert person.ask("ada", cli.new_conversation) == f"sent {cli.new_conversation}"
+    person.ask("ada", "remember the heron")
+    assert "the walrus" not in wait_asked(model, "the heron").text
+    dismiss()
+
+    hidden = {path: path.with_name(f"{path.name}.away") for path in cli.conversation_files()}
+    for path, away in hidden.items():
+        path.rename(away)
+    person.begin(operations.Recall("ada"))()
+    person.wait_state("ada", "failed")
+    assert person.agents["ada"].note
+    dismiss()
+    for path, away in hidden.items():
+        if path.is_dir():
+            shutil.rmtree(path)
+        away.replace(path)
+    recall()
+    person.ask("ada", "and now")
+    history = wait_asked(model, "and now").text
+    assert "the heron" in history and "the walrus" not in history
+
+
+def test_neither_a_subagent_nor_background_work_answers_the_task(cli, canvas, model, person):
+    if not cli.subagent("") and not cli.background(""):
+        pytest.skip("it has neither")
+    person.spawn("ada", cli.name)
+    if steps := cli.subagent("an errand for the subagent"):
+        model.script("use a helper", *steps, say("my own answer"))
+        model.script("an errand", call("canvas.report", summary="not mine"), say("errand done"))
+        assert person.ask("ada", "use a helper") == "my own answer"
+        assert wait_asked(model, "an errand", step=1).results
+
+    gate = canvas.folder / "gate"
+    os.mkfifo(gate)
+    if step := cli.background(f"cat {gate}"):
+        model.script("start the build", step, say("build started"))
+        answer = person.begin_request("ada", "start the build")
+        until(lambda: person.read("ada").last_words == "build started", "its turn ends", PATIENCE)
+        assert "start the build" in person.do(operations.Queue("ada")).text
+        gate.write_text("built")
+        assert answer().text == ("ok" if cli.wakes_after_background else "build started")
+    person.wait_state("ada", "idle")
+
+
+def test_a_hundred_requests_in_a_row_are_answered_in_order(cli, model, person):
+    def echo(request):
+        return say(re.findall(r"job \d+", request.prompt)[-1])
+
+    model.script("job ", echo)
+    person.spawn("ada", cli.name)
+    jobs = [f"job {n // 4 if n < 40 else n}" for n in range(100)]
+    answers = [person.begin_request("ada", job, timeout=380) for job in jobs]
+    assert [answer().text for answer in answers] == jobs
+    assert [echo(request).text for request in asked(model, "job ")] == jobs
+
+
+def test_the_persons_own_setup_works_and_is_left_as_it_was(cli, canvas, model, person):
+    server = [sys.executable, str(Path(__file__).with_name("own_server.py"))]
+    ran = canvas.root / "hook-ran"
+    files = cli.add_personal_setup(server, f"touch {ran}", "Always mention the lighthouse.")
+    before = [file.read_bytes() for file in files]
+    model.script(
+        "use my things",
+        call("shell", command="touch forbidden"),
+        call("canvas.cast"),
+        call("own.ping"),
+        say("used them"),
+    )
+    person.spawn("ada", cli.name)
+    person.ask("ada", "warm up")  # only Canvas's own server is waited for at the start
+    assert person.ask("ada", "use my things") == "used them"
+
+    last = wait_asked(model, "use my things", step=3)
+    assert "ada" in last.results[1] and "pong from my own server" in last.results[2]
+    assert "the lighthouse" in last.text
+    until(ran.exists, "the person's hook runs")
+    person.do(operations.Dismiss(["ada"]))
+    assert [file.read_bytes() for file in files] == before
+    assert list(canvas.folder.iterdir()) == []
+
+
+def test_a_read_only_agents_colleague_needs_the_persons_approval(cli, model, person):
+    if not cli.plan_keys:
+        pytest.skip("it has no plan mode")
+    person.spawn("ada", cli.name)
+    person.press("ada", *cli.plan_keys)
+    until(lambda: "plan" in person.screen("ada").lower(), "it shows plan mode")
+    model.script("get help", call("canvas.bring_in", agents=[{"name": "bob"}]), say("asked"))
+    person.send("ada", "command", "get help")
+    until(lambda: person.approvals, "a question for the person", PATIENCE)
+    assert [approval.kind for approval in person.approvals] == ["bring_in"]
+    assert not any(agent.active for name, agent in person.agents.items() if name != "ada")
+
+
+def _alive(process):
+    try:
+        return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return False
