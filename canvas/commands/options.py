@@ -26,10 +26,9 @@ class WithProgram(click.Command):
 @click.option("--model", metavar="M", help="The model, as that provider names it.")
 @click.option("--task", metavar="TEXT", help="What it starts on.")
 @click.option("--worktree", is_flag=True, help="Give it a git worktree and branch of its own.")
-def spawn(program: list[str], provider: str | None, **agent: Any) -> Spawn:
+def spawn(program: list[str], **agent: Any) -> Spawn:
     """Open a new agent, and print its name."""
-    provider = provider or ("command" if program else None)
-    return Spawn([NewAgent(provider=provider, command=program, **agent)])
+    return Spawn([NewAgent(command=program, **agent)])
 
 
 @click.command()

@@ -55,7 +55,7 @@ def _recode(raw: bytes, modes: Modes) -> bytes:
     from_kitty = raw.startswith(b"\x1b[") and raw.endswith(b"u")
     if stroke.key == UNKNOWN:
         return b"" if from_kitty and not kitty else raw
-    if from_kitty and kitty:
+    if from_kitty and kitty and (b":" not in raw or modes.kitty_flags & _ALTERNATE_KEYS):
         return raw
     if len(stroke.key) > 1 and stroke.key not in CODES:
         return raw if raw.startswith(b"\x1b\x1b") else _function_key(stroke, modes)

@@ -56,15 +56,21 @@ def request(text, wait=False, timeout=None):
         ("spawn a --provider shell --task -x", op.Spawn([op.NewAgent("a", "shell", task="-x")])),
         (
             "spawn --json -- top --json",
-            op.Spawn([op.NewAgent(provider="command", command=["top", "--json"])]),
+            op.Spawn([op.NewAgent(command=["top", "--json"])]),
         ),
-        ("report all done --status blocked --file a --file b", op.Report("all done", "blocked", ["a", "b"])),
+        (
+            "report all done --status blocked --file a --file b",
+            op.Report("all done", "blocked", ["a", "b"]),
+        ),
         ("wait --timeout 1.5", op.Wait(1.5)),
         ("cast cart totals", op.Cast("cart totals")),
         ("read a --page 2", op.Read("a", 2)),
         ("dismiss a b", op.Dismiss(["a", "b"])),
         ("forget a --yes", op.Forget("a")),
-        ("ask api --subject s --topic fact which unit", op.AskProject("api", "s", "fact", "which unit")),
+        (
+            "ask api --subject s --topic fact which unit",
+            op.AskProject("api", "s", "fact", "which unit"),
+        ),
         ("reply 3 cents --topic fact --expects-answer", op.Reply(3, "fact", "cents", True)),
         ("more 3 the unit", op.AskMore(3, "the unit")),
         ("ask-person which one", op.AskPerson("which one")),
@@ -73,7 +79,7 @@ def request(text, wait=False, timeout=None):
         ("allow 4 --always --agent b --answer yes", op.Decide(4, True, True, "b", "yes")),
         ("refuse 4", op.Decide(4, False)),
     ],
-)  # fmt: skip
+)
 def test_a_command_line_asks_for(hub, line, operation):
     assert run(line.split()) == 0
     assert hub.calls == [(operation, None)]

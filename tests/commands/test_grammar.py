@@ -43,7 +43,7 @@ is_agent = {"tristan", "bilal"}.__contains__
         ),
         (
             ":spawn -- top --model -- x",
-            op.Spawn([op.NewAgent(provider="command", command=["top", "--model", "--", "x"])]),
+            op.Spawn([op.NewAgent(command=["top", "--model", "--", "x"])]),
         ),
         (":dismiss a b,c", op.Dismiss(["a", "b", "c"])),
         (":read a --screen --page 2", op.Read("a", 2, True)),

@@ -68,6 +68,8 @@ def test_a_program_that_speaks_the_terminals_protocol_gets_its_bytes():
         (b"\x1b[45;6u", PLAIN, b"\x1f"),
         (b"\x1b[44;4u", PLAIN, b"\x1b<"),
         (b"\x1b[44:59;4u", PLAIN, b"\x1b;"),
+        (b"\x1b[1089::99;5u", PLAIN, b"\x03"),
+        (b"\x1b[1089::99;5u", KITTY, b"\x1b[99;5u"),
         (b"\x1b[127;5u", PLAIN, b"\x08"),
         (b"\x1b[127;3u", PLAIN, b"\x1b\x7f"),
         (b"\x1b[27;2;65~", KITTY, b"A"),
