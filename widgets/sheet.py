@@ -14,7 +14,7 @@ from widgets.buttons import Button, Buttons
 CLOSE = Button("close", "Close")
 
 
-class Sheet(ModalScreen[None]):
+class Sheet(ModalScreen[None], inherit_bindings=False):
     """Nothing in a sheet takes the focus. It gets every key itself and hands it on at once, so keys
     typed before it is drawn wait in its queue, and each acts on the outcome of the one before."""
 

@@ -1,6 +1,7 @@
 """The command bar: editing, completing and running the person's lines."""
 
 import asyncio
+import contextlib
 
 from textual import events
 from textual.content import Content
@@ -20,6 +21,7 @@ from widgets.pager import Block
 
 _HINT = "A prompt, msg AGENT KIND TEXT, !command or :command"
 _LONGEST_DESCRIBED = 2000
+_COMMAND_WAIT = 0.8
 
 
 def bar_of(desk: Desk) -> "Bar":
@@ -83,9 +85,14 @@ class Bar(CommandBar):
             focused=focused.name if focused else None,
         )
 
-    def run(self, line: str) -> None:
-        """Run a line, after those before it."""
-        self._desk.app.run_worker(self._run(line))
+    async def run(self, line: str) -> None:
+        """Run a line, after those before it. A command may open a screen or move the focus, so
+        the keys typed after one wait a moment for it."""
+        done = asyncio.Event()
+        self._desk.app.run_worker(self._run(line, done))
+        if line.lstrip().startswith(":"):
+            with contextlib.suppress(TimeoutError):
+                await asyncio.wait_for(done.wait(), _COMMAND_WAIT)
 
     def on_mount(self) -> None:
         self.refresh_label()
@@ -123,9 +130,10 @@ class Bar(CommandBar):
             self.close_box()
         match key:
             case "enter" if field.text.strip():
-                self._history.add(field.text)
-                self.run(field.text)
+                line = field.text
                 field.put("")
+                self._history.add(line)
+                await self.run(line)
             case "escape":
                 self._desk.leave_bar()
             case "tab":
@@ -162,7 +170,7 @@ class Bar(CommandBar):
         if len(done.matches) > 1:
             self.list_matches([one_line(match, 60) for match in done.matches])
 
-    async def _run(self, line: str) -> None:
+    async def _run(self, line: str, done: asyncio.Event) -> None:
         if not self._in_order.locked():
             self._aimed_at = self._desk.focused_agent
         async with self._in_order:
@@ -173,6 +181,7 @@ class Bar(CommandBar):
         if result.error and not result.text and self.has_focus and not self.field.text:
             self.field.offer(line)
         self._show(result)
+        done.set()
 
     async def _carry_out(self, line: str) -> Result:
         from canvas.app.screens.opening import open_screen

@@ -1,11 +1,14 @@
 """What the command bar and the screens may know of the window, and ask of it."""
 
-from typing import Any, Protocol
+from typing import TYPE_CHECKING, Any, Protocol
 
 from textual.app import App
 
 from canvas.protocol.operations import AnyOperation, Result
 from canvas.protocol.views import AgentView, ApprovalView, ProjectView
+
+if TYPE_CHECKING:
+    from canvas.app.screens.questions import Questions
 
 
 class Desk(Protocol):
@@ -26,6 +29,9 @@ class Desk(Protocol):
     @property
     def approvals(self) -> list[ApprovalView]:
         """The pending questions of every project, oldest first."""
+
+    @property
+    def questions(self) -> "Questions": ...
 
     @property
     def providers(self) -> list[str]: ...

@@ -24,25 +24,21 @@ async def fetch(desk: Desk, operation: AnyOperation, shape: type[Data]) -> Data:
     return msgspec.convert((await run(desk, operation)).data, shape)
 
 
+async def attempt(desk: Desk, work: Awaitable[object]) -> None:
+    """Do it, and tell the person if it fails."""
+    try:
+        await work
+    except CanvasError as error:
+        desk.tell(str(error), error=True)
+
+
 def start(desk: Desk, work: Awaitable[object]) -> None:
-    """Do it in the background, even if the screen closes, and tell the person if it fails."""
-
-    async def watched() -> None:
-        try:
-            await work
-        except CanvasError as error:
-            desk.tell(str(error), error=True)
-
-    desk.app.run_worker(watched())
+    """Attempt it in the background. It goes on even if the screen closes."""
+    desk.app.run_worker(attempt(desk, work))
 
 
-def go_to(desk: Desk, agent: AgentView) -> None:
+async def go_to(desk: Desk, agent: AgentView) -> None:
     """Focus its panel, recalling it first if it is dismissed."""
-
-    async def recall() -> None:
-        desk.focus_agent((await fetch(desk, Recall(agent.name), AgentView)).id)
-
     if agent.state == "dismissed":
-        start(desk, recall())
-    else:
-        desk.focus_agent(agent.id)
+        agent = await fetch(desk, Recall(agent.name), AgentView)
+    desk.focus_agent(agent.id)

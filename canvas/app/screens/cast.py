@@ -83,7 +83,7 @@ class CastScreen(Finder[AgentView]):
             return
         if button == "go":
             self.close()
-            calls.go_to(desk, agent)
+            calls.start(desk, calls.go_to(desk, agent))
         elif button == "forget":
             confirm_forget(desk, agent.name, self._reload)
         elif button == "dismiss":

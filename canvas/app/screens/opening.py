@@ -48,8 +48,7 @@ async def open_screen(desk: Desk, parsed: Parsed) -> bool:
 
             await show_timeline(desk)
         case op.Approvals() if desk.approvals:
-            # With a question pending, that is where `next` goes.
-            await desk.window_command("next", "")
+            desk.questions.show_next()
         case op.Forget(name):
             from canvas.app.screens.confirmations import confirm_forget
 

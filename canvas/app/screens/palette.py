@@ -1,5 +1,6 @@
 """The palette: one search over dismissed agents, agents on screen and commands."""
 
+import asyncio
 from typing import NamedTuple
 
 from textual import events
@@ -44,8 +45,8 @@ class Palette(Finder[Entry]):
         field = Field(plain, hint="An agent, a mission, a file or a command")
         super().__init__("Go to, recall or run", field, "↑↓ move · Enter picks · Esc close")
         self._desk = desk
-        self._cast: list[AgentView] | None = None
-        self._entered = False
+        self._cast: list[AgentView] = []
+        self._loaded = asyncio.Event()
         self._command: Command | None = None
         """The command whose argument is being picked."""
 
@@ -57,17 +58,15 @@ class Palette(Finder[Entry]):
         try:
             self._cast = await calls.fetch(self._desk, Cast(), list[AgentView])
         except CanvasError as error:
-            self._cast = []
             self.buttons.say(plain(str(error)), "$error")
         moved_to = self.picker.item if self.picker.index else None
         self._offer_all()
         if moved_to in self.picker.items:
             self.picker.move_to(self.picker.items.index(moved_to))
-        if self._entered:
-            self.act(None)
+        self._loaded.set()
 
     def _dismissed(self) -> list[AgentView]:
-        gone = [agent for agent in self._cast or () if agent.state == "dismissed"]
+        gone = [agent for agent in self._cast if agent.state == "dismissed"]
         return sorted(gone, key=lambda agent: -agent.updated)
 
     def _offer_all(self) -> None:
@@ -109,8 +108,6 @@ class Palette(Finder[Entry]):
         return [Button("pick", "Run", "$primary")]
 
     def press(self, event: events.Key) -> bool:
-        if self._entered:
-            return event.key != "escape"
         if self._command and event.key == "backspace" and not self.field.text:
             self._ask_for(None)
             self._offer_all()
@@ -123,24 +120,24 @@ class Palette(Finder[Entry]):
             self.act(None)
 
     def act(self, button: str | None) -> None:
+        # In this screen's own queue, so that keys typed next wait until the focus has moved.
+        self.call_next(self._pick)
+
+    async def _pick(self) -> None:
         item = self.picker.item
-        # The best match may be among the dismissed agents, so Enter waits for them.
-        self._entered = self._cast is None and not self._is_named(item)
-        if self._entered or item is None or (isinstance(item, Command) and self._narrow(item)):
+        if not (isinstance(item, AgentView) and item.name == self.field.text.lower()):
+            await self._loaded.wait()  # The best match may be among the dismissed.
+            item = self.picker.item
+        if item is None or (isinstance(item, Command) and self._narrow(item)):
             return
         self.close()
         bar = bar_of(self._desk)
         if isinstance(item, AgentView):
-            calls.go_to(self._desk, item)
-        elif isinstance(item, Ready):
-            bar.run(item.line)
-        elif item.needs_argument:
+            await calls.attempt(self._desk, calls.go_to(self._desk, item))
+        elif isinstance(item, Command) and item.needs_argument:
             bar.begin(f"{item.name} ")
         else:
-            bar.run(item.name)
-
-    def _is_named(self, item: Entry | None) -> bool:
-        return isinstance(item, AgentView) and item.name == self.field.text.lower()
+            await bar.run(item.line if isinstance(item, Ready) else item.name)
 
     def _narrow(self, command: Command) -> bool:
         """List the command's arguments, if it takes one from a known few."""

@@ -50,9 +50,10 @@ class Questions:
     def intercept(self, raw_is_typing: bool) -> bool:
         """Whether this key must go where it would have gone with no dialog."""
         dialog = self._dialog
-        # The second Enter of a hasty answer belongs in nobody's panel.
-        if not dialog or dialog.armed or (self._expected and not raw_is_typing):
+        if not dialog or dialog.armed or dialog is not self._desk.app.screen:
             return False
+        if self._expected and not raw_is_typing:
+            return False  # The second Enter of a hasty answer belongs in nobody's panel.
         self._expected = False
         dialog.stand_by()
         self._after(TYPING_PAUSE, "typing pause", arm=True)

@@ -55,7 +55,7 @@ class ReadingScreen(Reader):
             self.close()
             if self._leave:
                 self._leave()
-            calls.go_to(self._desk, self._agent)
+            calls.start(self._desk, calls.go_to(self._desk, self._agent))
         elif button == "diff":
             calls.start(self._desk, show_diff(self._desk, Diff(self._agent.name)))
         elif button:
