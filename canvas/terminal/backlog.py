@@ -36,10 +36,9 @@ class RawPage(Page):
 
     def outline(self) -> list[str]:
         text = _STYLE.sub(b"", self.data).decode(errors="replace")
-        if text.isascii() and text.count("\r") == self.data.count(b"\n"):
-            if "\t" not in text and "\x1b" not in text:
-                return [line.rstrip(" ") for line in text.split("\r\n")[:-1]]
-        return super().outline()
+        lines = [to_cells(line).rstrip(" ") for line in text.split("\r\n")[:-1]]
+        # Controls that are left, such as tabs, show as marks too: only drawing can place them.
+        return super().outline() if MARK in "".join(lines) else lines
 
 
 def _draw(data: bytes, columns: int, most_rows: int, pen: int) -> list[Line]:

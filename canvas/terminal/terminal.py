@@ -52,11 +52,14 @@ class Terminal:
         self.exited: asyncio.Future[int] = self._loop.create_future()
         """The exit status, negative for a signal, once the program's last output is fed."""
         self._unread = bytearray()
-        self._open = True
-        self.pid, self._descriptor = spawn(argv, environment, folder, self.emulator.size)
+        self.pid, self.fd = spawn(argv, environment, folder, self.emulator.size)
         self._exit_watch = watch_exit(self.pid)
         self._loop.add_reader(self._exit_watch, self._reap)
         self.resume_reading()
+
+    @property
+    def _open(self) -> bool:
+        return self.fd >= 0
 
     # Input
 
@@ -73,7 +76,7 @@ class Terminal:
         if not waiting:
             self._send()
             if self._unread:
-                self._loop.add_writer(self._descriptor, self._send_more)
+                self._loop.add_writer(self.fd, self._send_more)
 
     def type(self, data: bytes) -> None:
         """Send the person's input."""
@@ -87,7 +90,7 @@ class Terminal:
 
     def _send(self) -> None:
         try:
-            del self._unread[: os.write(self._descriptor, self._unread)]
+            del self._unread[: os.write(self.fd, self._unread)]
         except BlockingIOError:
             pass
         except OSError:
@@ -96,25 +99,25 @@ class Terminal:
     def _send_more(self) -> None:
         self._send()
         if not self._unread:
-            self._loop.remove_writer(self._descriptor)
+            self._loop.remove_writer(self.fd)
 
     # Output
 
     def pause_reading(self) -> None:
         """Leave output in the PTY, so that the program waits and nothing is lost."""
         if self._open:
-            self._loop.remove_reader(self._descriptor)
+            self._loop.remove_reader(self.fd)
 
     def resume_reading(self) -> None:
         if self._open:
-            self._loop.add_reader(self._descriptor, self._read, _BATCH, _MORE_MAY_WAIT)
+            self._loop.add_reader(self.fd, self._read, _BATCH, _MORE_MAY_WAIT)
 
     def _read(self, most: int, least: int) -> None:
         """Feed up to `most` bytes, stopping after a read of fewer than `least`."""
         started, data = time.perf_counter(), b""
         try:
             while len(data) < most:
-                piece = os.read(self._descriptor, _BATCH)
+                piece = os.read(self.fd, _BATCH)
                 if not piece:
                     raise EOFError
                 data += piece
@@ -155,13 +158,13 @@ class Terminal:
         if self._open and (columns, rows) != previous:
             size = struct.pack("4H", rows, columns, columns * CELL_PIXELS[0], rows * CELL_PIXELS[1])
             with contextlib.suppress(OSError):
-                fcntl.ioctl(self._descriptor, termios.TIOCSWINSZ, size)
+                fcntl.ioctl(self.fd, termios.TIOCSWINSZ, size)
 
     def foreground_group(self) -> int:
         """The process group that has the terminal, or 0 if none has."""
         with contextlib.suppress(OSError):
             if self._open:
-                return os.tcgetpgrp(self._descriptor)
+                return os.tcgetpgrp(self.fd)
         return 0
 
     def _reap(self) -> None:
@@ -180,12 +183,12 @@ class Terminal:
     def _drop_input(self) -> None:
         if self._unread:
             self._unread.clear()
-            self._loop.remove_writer(self._descriptor)
+            self._loop.remove_writer(self.fd)
 
     def close(self) -> None:
         """Hang up. The emulator stays readable, and `exited` is still set when the program ends."""
         if self._open:
             self.pause_reading()
             self._drop_input()
-            self._open = False
-            os.close(self._descriptor)
+            os.close(self.fd)
+            self.fd = -1
