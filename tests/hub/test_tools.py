@@ -1,8 +1,11 @@
 import json
+import re
+from pathlib import Path
 
 import pytest
 
 from canvas.base.errors import CanvasError
+from canvas.hub.endpoint import MAX_CALL_BYTES, MAX_HOOK_BYTES
 from canvas.hub.tools import PRIMER, TOOLS, to_operation
 from canvas.protocol.operations import Reply, Report
 
@@ -38,3 +41,22 @@ def test_nulls_mean_not_given_and_a_number_may_come_as_text():
 def test_a_bad_call_says_what_to_correct(tool, arguments, explanation):
     with pytest.raises(CanvasError, match=explanation):
         to_operation(tool, arguments)
+
+
+def signature(schema):
+    def argument(name, kind):
+        inner = kind.get("items", {})
+        members = f"=[{{{signature(inner)}}}]" if "properties" in inner else ""
+        return name + members + "?" * (name not in schema.get("required", ()))
+
+    return ", ".join(argument(*entry) for entry in schema["properties"].items())
+
+
+def test_the_manual_lists_each_tool_as_it_is():
+    page = (Path(__file__).parents[2] / "docs/tools.md").read_text(encoding="utf-8")
+    listed = re.findall(r"^\| `(\w+\(.*?\))` \|", page, re.MULTILINE)
+    assert listed == [f"{tool.name}({signature(tool.schema)})" for tool in TOOLS.values()]
+    for tool in TOOLS.values():
+        for argument in tool.schema["properties"].values():
+            assert all(f"`{value}`" in page for value in argument.get("enum", ()))
+    assert f"over {MAX_CALL_BYTES >> 20} MB, or over {MAX_HOOK_BYTES >> 20} MB" in page

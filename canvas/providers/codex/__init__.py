@@ -1,0 +1,5 @@
+"""OpenAI's Codex CLI."""
+
+from canvas.providers.codex.program import Codex
+
+__all__ = ["Codex"]
