@@ -36,6 +36,18 @@ def marker_of(pid: int) -> str | None:
         return None
 
 
+def exists(pid: int) -> bool:
+    try:
+        os.kill(pid, 0)
+    except OSError as error:
+        return isinstance(error, PermissionError)
+    return pid > 0
+
+
+def children() -> list[int]:
+    return [child.pid for child in psutil.Process().children()]
+
+
 def session_of(pid: int) -> int | None:
     try:
         return os.getsid(pid)
