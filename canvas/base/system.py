@@ -4,6 +4,7 @@ import os
 import socket
 import struct
 import sys
+import termios
 import zlib
 
 from canvas.base.errors import CanvasError
@@ -49,6 +50,16 @@ def may_have_dead_orphans() -> bool:
             return False
     else:
         return False
+
+
+def line_limit(terminal: int) -> int | None:
+    """The most bytes that the kernel keeps of a typed line, or None if the program reads keys."""
+    try:
+        if not termios.tcgetattr(terminal)[3] & termios.ICANON:
+            return None
+    except (termios.error, ValueError):  # the program has ended
+        return None
+    return 4095 if sys.platform == "linux" else 1023
 
 
 def birth_stamp(pid: int) -> float:
