@@ -106,7 +106,7 @@ def _raw_terminal() -> Iterator[int]:
     # /dev/tty, so that the questions reach the terminal while the findings go to a pipe.
     with open("/dev/tty", "r+b", buffering=0) as terminal:
         before = termios.tcgetattr(terminal)
-        tty.setraw(terminal)
+        tty.setraw(terminal.fileno())
         try:
             terminal.write(_BEGIN)
             yield terminal.fileno()

@@ -85,6 +85,9 @@ class Keystroke(NamedTuple):
         """As Textual names it, so that bindings match."""
         if text := self.text:
             return _character_name(text)
+        if self.modifiers & SHIFT and self.shifted.strip() and not self.shifted.isalpha():
+            # Shift only picked the sign: where digits need it, Alt+1 is still alt+1.
+            return Keystroke(self.shifted, self.modifiers & ~SHIFT).name
         held = [name for name, bit in _MODIFIERS.items() if self.modifiers & bit]
         return "+".join([*held, self.key if len(self.key) > 1 else _character_name(self.key)])
 

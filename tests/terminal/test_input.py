@@ -27,6 +27,8 @@ KEYS = {
     b"\x1b[107;3u": "alt+k",
     b"\x1b[27;3;107~": "alt+k",
     b"\x1b1": "alt+1",
+    b"\x1b[27;4;49~": "alt+1",
+    b"\x1b[38:49;4u": "alt+1",
     b"\x1bK": "alt+shift+k",
     b"\x1b[107;4u": "alt+shift+k",
     "\x1bé".encode(): "alt+é",
