@@ -27,6 +27,7 @@ log = logging.getLogger(__name__)
 TOKEN = "CANVAS_TOKEN"
 """The variable that holds `Launch.token`, which keeps it out of argument lists."""
 
+_STILL_TYPING = "waits for a pause in your typing"
 _LOOPBACK = ("127.0.0.1", "localhost")
 
 # What an agent CLI sets for its children. Inherited, these make a new one act as such a child.
@@ -90,6 +91,9 @@ class AgentCli(CliState):
         super().__init__(launch, host)
         self._last_key = self._last_output = self._doubted = -math.inf
         self._held = ""
+        self._typed = False
+        self._abandoned: int | None = None
+        """A delivery that was cancelled too late to take it back."""
         self._pushing = asyncio.Lock()
 
     # For subclasses to fill in
@@ -110,9 +114,9 @@ class AgentCli(CliState):
         """Take back what `send` handed over. True only if it can no longer reach the model."""
         return False
 
-    def occupied(self) -> bool:
-        """Whether it is at work outside any turn, as on a slash command, and takes nothing yet."""
-        return False
+    def occupied(self) -> str:
+        """Why it takes nothing just now, though it is in no turn and no dialog; or ""."""
+        return ""
 
     def keystrokes(self, delivery: Delivery) -> bytes:
         """What types and submits the delivery. It is one write, so no key can come in between."""
@@ -160,30 +164,31 @@ class AgentCli(CliState):
             self.host.run_task(self._push_when_idle())
 
     async def deliver(self, delivery: Delivery) -> None:
-        self._held = ""
+        if delivery.id == self._abandoned:
+            raise CanvasError(f"{self.launch.name} may have got it already, so it is not repeated")
+        self._held, self._typed = "", False
         try:
             await self._wait_until_free(delivery)
             if self.pushes_context:
                 await self._push()
             if not await self._deliver_without_keys(delivery):
                 await self._type(delivery)
+        except asyncio.CancelledError:
+            if self.under_way is delivery and (self._typed or not self.withdraw(delivery)):
+                self._abandoned = delivery.id
+            raise
         finally:
             self.under_way = None
 
     async def _deliver_without_keys(self, delivery: Delivery) -> bool:
         if delivery.kind == "slash" or time.monotonic() < self._doubted + self.doubt_lasts:
             return False
-        self.under_way = delivery
-        try:
-            if not await self._try_to_send(delivery):
-                self.under_way = None
-                return False
-            if await self._confirmed(delivery, self.receipt_patience):
-                return True
-        except asyncio.CancelledError:
-            if self.under_way is delivery:
-                self.withdraw(delivery)
-            raise
+        self._set_off(delivery)
+        if not await self._try_to_send(delivery):
+            self.under_way = None
+            return False
+        if await self._confirmed(delivery, self.receipt_patience):
+            return True
         self._doubted = time.monotonic()
         if self.withdraw(delivery):
             self.under_way = None
@@ -192,6 +197,10 @@ class AgentCli(CliState):
         await self._insist(delivery)
         self._doubted = -math.inf
         return True
+
+    def _set_off(self, delivery: Delivery) -> None:
+        self._hold(delivery, "")
+        self.under_way = delivery
 
     async def _try_to_send(self, delivery: Delivery) -> bool:
         try:
@@ -204,13 +213,13 @@ class AgentCli(CliState):
             return False
 
     async def _type(self, delivery: Delivery) -> None:
+        # A prompt that is just being redrawn is not worth a word in the header.
+        await self.until(lambda: not self._obstacle_to_typing(), self.settling)
         while obstacle := self._obstacle_to_typing():
-            pause = self._last_key + self.typing_pause - time.monotonic()
-            # A prompt that is just being redrawn is not worth a word in the header.
-            if not await self.until(lambda: not self._obstacle_to_typing(), self.settling):
-                self._hold(delivery, obstacle)
-                await self.next_change(pause if pause > 0 else None)
-        self.under_way = delivery
+            self._hold(delivery, obstacle)
+            await self.next_change(self.typing_pause if obstacle == _STILL_TYPING else None)
+        self._set_off(delivery)
+        self._typed = True
         self.terminal.write(self.keystrokes(delivery))
         if delivery.kind == "slash":
             await self._see_slash_taken(delivery)
@@ -221,7 +230,7 @@ class AgentCli(CliState):
         if obstacle := self._obstacle():
             return obstacle
         if time.monotonic() < self._last_key + self.typing_pause:
-            return "waits for a pause in your typing"
+            return _STILL_TYPING
         return "" if self.prompt_is_empty() else "has to be typed, and waits for an empty prompt"
 
     def _obstacle(self) -> str:
@@ -229,7 +238,7 @@ class AgentCli(CliState):
             return "waits until its dialog is closed"
         if not self.started:
             return "waits until it has started"
-        return "waits until it has finished" if self.busy or self.occupied() else ""
+        return "waits for the end of its turn" if self.busy else self.occupied()
 
     async def _wait_until_free(self, delivery: Delivery) -> None:
         while obstacle := self._obstacle():
@@ -252,13 +261,15 @@ class AgentCli(CliState):
 
     async def _confirmed(self, delivery: Delivery, patience: float) -> bool:
         """Wait for the receipt. Only time in which the CLI is free to take it counts."""
-        while await self.until(
-            lambda: self.under_way is not delivery or self._obstacle(), patience
-        ):
-            if self.under_way is not delivery:
+
+        def taken() -> bool:
+            return self.under_way is not delivery
+
+        while await self.until(lambda: taken() or self._obstacle(), patience):
+            if await self.until(taken, self.settling):
                 return True
             self._hold(delivery, self._obstacle())
-            await self.next_change()
+            await self.until(lambda: taken() or not self._obstacle())
         return False
 
     async def _insist(self, delivery: Delivery) -> None:

@@ -104,7 +104,9 @@ class Claude(AgentCli):
         self.changed()
 
     async def _become_ready(self) -> None:
-        await self.until(lambda: self._tools_listed and self._shows_input())
+        await self.until(
+            lambda: self._tools_listed and (self._status.state == "idle" or self._shows_input())
+        )
         await self.until(lambda: self._hooked, _HOOK_PATIENCE)
         try:
             await self._inbox.round_trip()
@@ -148,14 +150,19 @@ class Claude(AgentCli):
 
     def withdraw(self, delivery: Delivery) -> bool:
         # If it has stirred, the message may be queued, or the person may have turned it down.
-        if self._stirred or not self._shows_input():
+        if self._stirred:
             return False
         self._withdrawn.add(self._posted)
         self._by_inbox = None
         return True
 
-    def occupied(self) -> bool:
-        return self._status.state == "working" and not self._tasks
+    def occupied(self) -> str:
+        if self._status.state == "working" and not self._tasks:
+            return "waits until its command has finished"
+        # The inbox waits behind some views, such as /config, of which nothing else tells.
+        return (
+            "waits until its prompt is back" if self.under_way and not self._shows_input() else ""
+        )
 
     def prompt_is_empty(self) -> bool:
         return screen.input_is_empty(self.terminal.emulator)

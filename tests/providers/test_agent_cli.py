@@ -126,7 +126,7 @@ async def test_without_a_path_it_types_only_into_an_empty_prompt_after_a_pause(c
     hub.on_input[0](b"\x15")
     assert not hub.written
     await soon(lambda: hub.written)
-    assert hub.held("pause") and hub.written == [TYPED]
+    assert hub.held("pause") and hub.written == [TYPED] and hub.events[-1] == Held(7, "")
     cli.turn_started(MESSAGE.text)
     await delivery
 
@@ -150,6 +150,17 @@ async def test_an_unconfirmed_message_is_typed_once_it_has_been_withdrawn(cli, h
     await soon(lambda: hub.written == [TYPED])
     cli.turn_started(MESSAGE.text)
     await delivery
+
+
+@with_ready_cli
+async def test_a_message_that_was_cancelled_too_late_is_not_sent_again(cli, hub):
+    delivery = asyncio.create_task(cli.deliver(MESSAGE))
+    await soon(lambda: cli.got)
+    delivery.cancel()
+    await asyncio.wait([delivery])
+    with pytest.raises(CanvasError, match="not repeated"):
+        await cli.deliver(MESSAGE)
+    assert cli.got == [MESSAGE.text]
 
 
 @with_ready_cli
