@@ -203,6 +203,10 @@ class ApprovalDialog(Sheet):
             sign = Content.styled(f"▲ {above:,} above · PgUp", "$muted")
         self._unseen.put(sign)
 
+    def on_click(self, event: events.Click) -> None:
+        if event.widget is self._unseen:
+            self._words.press("pagedown" if self._words.below else "pageup")
+
     def run_button(self, button: str | None) -> None:
         if self.armed and button == CLOSE.id:
             self.later()

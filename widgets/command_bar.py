@@ -23,11 +23,10 @@ class CommandBar(Horizontal, can_focus=True):
     DEFAULT_CSS = """
     CommandBar {
         height: 1;
-        padding: 0 1;
         background: $surface;
         color: $foreground;
-        & > Field { width: 1fr; }
-        & > Label { width: auto; margin-left: 1; }
+        & > Field { width: 1fr; padding-left: 1; }
+        & > Label { width: auto; padding: 0 1; }
         & > Pager {
             display: none;
             overlay: screen;
@@ -71,7 +70,7 @@ class CommandBar(Horizontal, can_focus=True):
     def list_matches(self, matches: Sequence[str]) -> None:
         shown = matches[:_MOST_MATCHES]
         width = max(map(cell_len, shown)) + 2
-        across = max((self.size.width - 6) // width, 1)
+        across = max((self.size.width - 4) // width, 1)
         cells = [set_cell_size(match, width) for match in shown]
         blocks = [
             Block(Content("".join(cells[at : at + across]).rstrip()))

@@ -89,6 +89,8 @@ def _request(desk: Desk, approval: ApprovalView) -> Request:
                 _term("Allow", "sends it; only this pair may talk, on this subject"),
                 _term("Refuse", f"tells {who}; {one_line(project)} never hears of it"),
             ]
+            if approval.choices:  # The list needs the room.
+                del terms[1:]
         case "more":
             label = f"Their budget is spent. What {who} says is missing"
             meaning = f" adds {looks.counted(budget, 'message')} and wakes {who}"
@@ -119,11 +121,9 @@ def _request(desk: Desk, approval: ApprovalView) -> Request:
             colour = "$warning"
     words = []
     if approval.subject:
-        words += [
-            Block("Brake" if approval.kind == "brake" else "Subject", "$muted"),
-            quoted(looks.spelled(approval.subject), asker.colour, "bold"),
-            looks.GAP,
-        ]
+        subject = quoted(looks.spelled(approval.subject), asker.colour, "bold")
+        first = _term("Brake" if approval.kind == "brake" else "Subject", subject.margin)
+        words += [subject._replace(margin=_term("", subject.margin), label=first), looks.GAP]
     text = looks.spelled(approval.text, exact=approval.kind == "line")
     if approval.kind == "line":
         # Tells where a command ends from where the dialog wraps it.

@@ -5,8 +5,8 @@ from collections.abc import Iterable
 from textual.content import Content
 
 from canvas.app.desk import Desk
+from canvas.app.keymap import label
 from canvas.app.screens import looks
-from canvas.base.text import one_line
 from canvas.commands.table import COMMANDS
 from widgets.browser import Reader
 from widgets.pager import Block
@@ -15,7 +15,7 @@ _COLUMN = 26
 _LINES = {
     "!COMMAND": "Run it in the focused agent's folder",
     "/NAME": "One of the program's own slash commands",
-    "anything else": "A prompt for the focused agent, or a shell's command line",
+    "anything else": "A prompt, or a shell's command line",
 }
 _BAR_KEYS = {
     "Tab": "Complete a command, a name or a path",
@@ -30,7 +30,7 @@ def _section(title: str, note: str, rows: Iterable[tuple[str, str]]) -> list[Blo
     blocks = [looks.GAP, looks.heading(title, note, "$primary")]
     indent = Content.blank(_COLUMN)
     for name, meaning in rows:
-        word, space, rest = name.partition(" ") if title != "Keys" else (name, "", "")
+        word, space, rest = name.partition(" ") if title == "Commands" else (name, "", "")
         named = Content.assemble("  ", (word, "bold"), space + rest)
         if named.cell_length < _COLUMN:
             blocks.append(Block(meaning, "$muted", indent, named.truncate(_COLUMN, pad=True)))
@@ -42,11 +42,7 @@ def _section(title: str, note: str, rows: Iterable[tuple[str, str]]) -> list[Blo
 
 
 def show_help(desk: Desk) -> None:
-    keys = [
-        (one_line(", ".join(key.title() for key in keys).replace("Super+", "⌘")), meaning)
-        for _, keys, meaning in desk.bindings()
-        if keys
-    ]
+    keys = [(", ".join(map(label, keys)), meaning) for _, keys, meaning in desk.bindings() if keys]
     commands = ((command.usage, command.summary) for command in COMMANDS.values())
     blocks = [
         *_section("Keys", "all others belong to the focused panel", keys),

@@ -96,7 +96,8 @@ class Palette(Finder[Entry]):
         )
 
     def _about(self, agent: AgentView) -> str:
-        words = self.field.text.lower().split()[:8]
+        mission = agent.mission[:400].lower()
+        words = [word for word in self.field.text.lower().split()[:8] if word not in mission]
         files = [path for path in agent.files if any(word in path.lower() for word in words)]
         elsewhere = agent.project != self._desk.project.id
         project = f"in {self._desk.projects[agent.project].name}" if elsewhere else ""
