@@ -13,7 +13,7 @@ Text holds no control characters, and is as wide as `rich.cells.cell_len` says.
 """
 
 
-class ScreenMessage(Struct, frozen=True, tag=True, array_like=True):
+class ScreenMessage(Struct, frozen=True, tag=True):
     pass
 
 
