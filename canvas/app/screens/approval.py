@@ -74,8 +74,9 @@ def _request(desk: Desk, approval: ApprovalView) -> Request:
     project = approval.partner_project or approval.project
     if approval.partner and approval.kind != "question":
         other = _party(desk, approval.partner, project)
-    elif approval.choices:
-        other = Party("whom you pick", one_line(project), "$muted")
+    elif approval.kind == "conversation":
+        whom = "whom you pick" if approval.choices else "no agent yet: open one there first"
+        other = Party(whom, one_line(project), "$muted")
     else:
         other = Party("you", "")
     who, budget = asker.name, approval.budget

@@ -17,6 +17,10 @@ GUARD = 0.5
 """Seconds for which a new dialog takes no key and no click."""
 
 
+def _terms(approval: ApprovalView) -> object:
+    return approval.id, approval.text, approval.partner, approval.budget, bool(approval.choices)
+
+
 class Questions:
     def __init__(self, desk: Desk) -> None:
         self._desk = desk
@@ -30,10 +34,11 @@ class Questions:
 
     def changed(self) -> None:
         """The pending questions are not what they were."""
-        pending = {approval.id for approval in self._desk.approvals}
-        self._passed &= pending
+        pending = {approval.id: _terms(approval) for approval in self._desk.approvals}
+        self._passed.intersection_update(pending)
         self._drafts = {key: text for key, text in self._drafts.items() if key in pending}
-        if self._dialog and self._dialog.approval.id not in pending:
+        # If its terms have changed it comes again: nobody allows something else than they saw.
+        if self._dialog and _terms(self._dialog.approval) not in pending.values():
             self._close()
         if self._dialog:
             self._dialog.count(len(pending) - 1)

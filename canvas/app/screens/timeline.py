@@ -59,7 +59,7 @@ class TimelineScreen(Sheet):
         for message in view.messages:
             source, target = place[message.sender], place[message.recipient]
             self._passages.append(_Passage(Arrow(source, target, message.sent, False), message))
-            if message.answered is not None and message.kind == "request":
+            if message.answered is not None and message.kind in ("request", "ask"):
                 answer = Arrow(target, source, message.answered, True)
                 self._passages.append(_Passage(answer, message))
         self._passages.sort(key=lambda passage: passage.arrow.time)
