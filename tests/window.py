@@ -36,11 +36,14 @@ class Window:
         self._reader.start()
         if ready:
             try:
-                until(lambda: "─" in self.text() or "━" in self.text() or ":spawn" in self.text(),
-                      self.text, 60)  # fmt: skip
-            except TimeoutError:
+                until(lambda: self._drawn() or not self.process.isalive(), self.text, 60)
+                assert self._drawn(), self.text()
+            except (TimeoutError, AssertionError):
                 self.close()
                 raise
+
+    def _drawn(self):
+        return any(mark in self.text() for mark in ("╭", "┏", "╔", "No agent is open"))
 
     def __enter__(self):
         return self

@@ -7,6 +7,7 @@ from textual import events
 from textual.app import App
 from textual.message_pump import MessagePump
 from textual.screen import Screen
+from textual.widget import Widget
 
 from canvas.app.pointer import ALT, CTRL, MOTION, SHIFT, WHEEL
 from canvas.terminal.input import Key, Mouse, Paste
@@ -64,6 +65,6 @@ async def settled(app: App[Any]) -> None:
 async def _drained(node: MessagePump) -> None:
     reached = asyncio.get_running_loop().create_future()
     if node.is_running and node.call_later(reached.set_result, None):
-        await asyncio.wait(
-            (reached, node.task), timeout=_BUSY_WIDGET, return_when=asyncio.FIRST_COMPLETED
-        )
+        # A widget that is removed meanwhile never gets to the call.
+        ends = [reached, node.task] if isinstance(node, Widget) else [reached]
+        await asyncio.wait(ends, timeout=_BUSY_WIDGET, return_when=asyncio.FIRST_COMPLETED)

@@ -38,15 +38,6 @@ class Home(Screen[None], inherit_bindings=False):
     """The panels, the bar and the status line. While no widget has the focus, a terminal has."""
 
     AUTO_FOCUS = ""
-    CSS = """
-    Home { overflow: hidden; }
-    #stage { height: 1fr; }
-    #status { height: 1; }
-    ToastRack { margin-bottom: 3; }
-    Toast { background: $surface; padding: 0 1; border: round $primary; }
-    Toast.-information { border: round $primary; }
-    Toast.-error { border: round $error; }
-    """
 
     def __init__(self, bar: Bar) -> None:
         super().__init__()
@@ -58,6 +49,15 @@ class Home(Screen[None], inherit_bindings=False):
 
 class Window(PaintedApp):
     ENABLE_COMMAND_PALETTE = False
+    CSS = """
+    Home { overflow: hidden; }
+    #stage { height: 1fr; }
+    #status { height: 1; }
+    ToastRack { margin-bottom: 3; }
+    Toast { background: $surface; padding: 0 1; border: round $primary; }
+    Toast.-information { border: round $primary; }
+    Toast.-error { border: round $error; }
+    """
 
     def __init__(self, link: Link, palette: Palette, layout: str | None) -> None:
         super().__init__()
