@@ -6,7 +6,7 @@ import sys
 
 from canvas.base import folders
 from canvas.base.errors import CanvasError
-from canvas.protocol.operations import AnyOperation, Open, Result, Spawn
+from canvas.protocol.operations import AnyOperation, Open, Recall, Result, Spawn
 from canvas.protocol.wire import VERSION, Answer, Call, Hello, Unpacker, pack
 
 MARKER = "CANVAS_AGENT"
@@ -40,7 +40,7 @@ def check(hello: Hello) -> None:
 
 def make_call(number: int, operation: AnyOperation, folder: str, at: str | None = None) -> Call:
     """A call from this process. Its environment goes along only where agents will need it."""
-    environment = dict(os.environb) if isinstance(operation, Open | Spawn) else None
+    environment = dict(os.environb) if isinstance(operation, Open | Spawn | Recall) else None
     return Call(number, operation, os.fsencode(folder), at, environment, os.environ.get(MARKER))
 
 

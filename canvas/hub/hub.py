@@ -1,0 +1,168 @@
+"""Wires the rules to the programs and the windows, and carries out the rules' effects."""
+
+import asyncio
+import importlib
+from collections.abc import Coroutine
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, assert_never
+
+from sqlalchemy import Engine
+
+from canvas.base import worktrees
+from canvas.hub import shell_line
+from canvas.hub.children import Children
+from canvas.hub.doors import Doors, as_result
+from canvas.hub.rules import Rules
+from canvas.hub.screens import Screens
+from canvas.hub.session import Services, Session
+from canvas.hub.surroundings import Surroundings
+from canvas.hub.windows import Windows
+from canvas.protocol.operations import Operation, Result
+from canvas.protocol.views import Stopping, Update
+from canvas.providers.interface import Program
+from canvas.team import effects, lifecycle, queues
+from canvas.team.team import Team
+
+if TYPE_CHECKING:
+    from canvas.hub.endpoint import Endpoint
+
+
+@dataclass(frozen=True)
+class _Bearer:
+    """An agent CLI, as the endpoint knows it by its token."""
+
+    program: Program
+    doors: Doors
+    agent: int
+
+    async def perform(self, operation: Operation) -> Result:
+        return await self.doors.perform(effects.Caller(self.agent), operation)
+
+
+class Hub:
+    def __init__(self, engine: Engine) -> None:
+        self.surroundings = Surroundings()
+        self.screens = Screens()
+        self.windows = Windows()
+        self.rules = Rules(Team(engine, self.surroundings), self._carry_out)
+        self.children = Children(self.rules)
+        self._sessions: dict[int, Session] = {}
+        self.doors = Doors(self.rules, self._sessions, self.windows, self.ended)
+        self._services = Services(
+            self.rules, self.screens, self.children, self.surroundings, self._url, asyncio.Lock()
+        )
+        self._tasks: set[asyncio.Task[Any]] = set()
+        self._by_message: dict[int, asyncio.Task[None]] = {}
+        self._endings: dict[int, asyncio.Task[None]] = {}
+        self._endpoint: asyncio.Task[tuple[Endpoint, str]] | None = None
+        self._stopping = False
+
+    async def recover(self) -> None:
+        await self.rules.run(lifecycle.recover)
+        await self.children.end_leftovers()
+
+    async def stop(self) -> None:
+        """End every program. The database stays as after a crash, and is recovered the same way."""
+        self._stopping = True
+        self.windows.send_all(Stopping())
+        for task in self._by_message.values():
+            task.cancel()
+        endings = [session.end() for session in self._sessions.values()]
+        await asyncio.gather(self.children.end_all(), *endings, *self._endings.values())
+        await asyncio.wait([self.rules.run(lambda _: None)])
+
+    def _carry_out(self, effect: effects.Effect) -> None:
+        if self._stopping:
+            return
+        match effect:
+            case Update():
+                self.windows.send_all(effect)
+            case effects.Show(to, snapshot):
+                to(snapshot)
+            case effects.Arrived(agent):
+                self.doors.arrived(agent)
+            case effects.Start():
+                before = self._endings.get(effect.agent)
+                self._sessions[effect.agent] = Session(effect, self._services, before)
+            case effects.End(agent, close):
+                self._end(agent, close)
+            case effects.Deliver(agent, delivery):
+                self._track(delivery.id, self._sessions[agent].deliver(delivery))
+            case effects.Withdraw(message):
+                if task := self._by_message.get(message):
+                    task.cancel()
+            case effects.Interrupt(agent) | effects.Inform(agent):
+                if (session := self._sessions.get(agent)) and session.live:
+                    interrupt = isinstance(effect, effects.Interrupt)
+                    session.run_task(session.program.interrupt() if interrupt else session.inform())
+            case effects.RunShell() | effects.Perform():
+                self._track(effect.message, asyncio.create_task(self._run_line(effect)))
+            case effects.RemoveWorktree():
+                self._beside(self._remove_worktree(effect))
+            case _:
+                assert_never(effect)
+
+    def _beside(self, work: Coroutine[Any, Any, Any]) -> None:
+        task = asyncio.create_task(work)
+        self._tasks.add(task)
+        task.add_done_callback(self._tasks.discard)
+
+    def _track(self, message: int, task: asyncio.Task[None]) -> None:
+        self._by_message[message] = task
+        task.add_done_callback(lambda _: _drop(self._by_message, message, task))
+
+    def _end(self, agent: int, close: bool) -> None:
+        if session := self._sessions.get(agent):
+            ending = self._endings[agent] = session.end()
+            ending.add_done_callback(lambda _: _drop(self._endings, agent, ending))
+        if close:
+            self._sessions.pop(agent, None)
+            self.screens.remove(agent)
+
+    async def ended(self) -> None:
+        """Returns once the programs that are being ended have gone."""
+        if self._endings:
+            await asyncio.wait(self._endings.values())
+
+    async def _run_line(self, line: effects.RunShell | effects.Perform) -> None:
+        status = None
+        if isinstance(line, effects.Perform):
+            result = await self.doors.perform(line.caller, line.operation)
+        else:
+            try:
+                environment = self.surroundings.environment(line.root, line.folder)
+                output, status = await shell_line.run(self.children, line, environment)
+                result = Result(output)
+            except Exception as error:
+                result = as_result(error)
+        self.rules.post(lambda ledger: queues.line_finished(ledger, line.message, result, status))
+
+    async def _remove_worktree(self, tree: effects.RemoveWorktree) -> None:
+        await self.ended()
+        try:
+            async with self._services.git_lock:
+                await asyncio.to_thread(
+                    worktrees.remove_worktree, tree.root, tree.folder, tree.branch, tree.base
+                )
+        except Exception as error:
+            self.windows.send_all(Update(notices=[as_result(error).error]))
+
+    async def _url(self) -> str:
+        self._endpoint = self._endpoint or asyncio.create_task(self._start_endpoint())
+        return (await asyncio.shield(self._endpoint))[1]
+
+    async def _start_endpoint(self) -> tuple["Endpoint", str]:
+        module = await asyncio.to_thread(importlib.import_module, "canvas.hub.endpoint")
+        endpoint = module.Endpoint(self._bearer)
+        return endpoint, await endpoint.start()
+
+    def _bearer(self, token: str) -> _Bearer | None:
+        for agent, session in self._sessions.items():
+            if session.live and session.is_token(token):
+                return _Bearer(session.program, self.doors, agent)
+        return None
+
+
+def _drop(tasks: dict[int, asyncio.Task[None]], key: int, task: asyncio.Task[None]) -> None:
+    if tasks.get(key) is task:
+        del tasks[key]
