@@ -21,6 +21,7 @@ T = TypeVar("T", bound=msgspec.Struct)
 Path = str | os.PathLike[str]
 
 _REMEDIES = {
+    "'`'": "remove the ``` lines, or quote text that starts with `",
     "'\\t'": "YAML takes no tabs here, so use spaces",
     "mapping values are not allowed": "check the indentation, and quote text that has `: ` in it",
     "could not find expected ':'": "write `key: value`, with a space after the colon",
@@ -83,6 +84,11 @@ def _parse(path: Path, data: bytes, type: type[T]) -> T:
         raise CanvasError(f"{path} is nested too deeply; check its brackets") from None
     except (ValueError, OverflowError):  # PyYAML's own, for an escape such as "\UFFFFFFFF"
         raise CanvasError(f"{path} has an escape that is no character; use single quotes") from None
+    # Text copied from a web page has these, and nobody can see them.
+    for number, text in enumerate(data.split(b"\n")[:line], 1):
+        if re.match(rb"[\w :-]*\xc2\xa0", text):
+            problem += f" (line {number} has a no-break space: type an ordinary one)"
+            break
     raise CanvasError(f"{path}, line {line}: {problem}")
 
 

@@ -3,6 +3,7 @@
 import asyncio
 import secrets
 import time
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 from typing import Literal
@@ -19,7 +20,7 @@ START_PATIENCE = 15.0
 """Seconds after which a shell with no prompt is taken to be stuck in its start-up files."""
 RECEIPT_PATIENCE = 30.0
 """Seconds for a shell at its prompt to start on a line that was typed."""
-RESET_PATIENCE = 2.0
+RESET_PATIENCE = 1.0
 """Seconds for a shell to answer Ctrl+C with a new prompt. One that traps it never does."""
 
 _Phase = Literal["starting", "prompt", "typed", "running", "between"]
@@ -36,7 +37,7 @@ class Shell(LineProgram):
         self._traits: list[str] = []
         self._draft = Draft()
         self._line_start = (0, 0)
-        self._prompt_time = 0.0
+        self._last_mark = 0.0
         self._group: int | None = None
         self._typed: Delivery | None = None
         """The delivery that was typed and has not started."""
@@ -69,10 +70,10 @@ class Shell(LineProgram):
             await self.wait_for_prompt(delivery)
         paste = "paste" in self._traits
         keys = shell_setup.keystrokes(delivery.text, self.launch.scratch, self._dialect, paste)
-        self.touched = False
+        self.touched = self._entered = False
         self._phase, self._typed = "typed", delivery
         self.terminal.write(keys)
-        await self._leave("typed", RECEIPT_PATIENCE)
+        await self._within(RECEIPT_PATIENCE, lambda: self._phase != "typed")
         if self._typed:
             self._typed = None
             raise CanvasError("the shell did not take this line as a command")
@@ -99,34 +100,36 @@ class Shell(LineProgram):
 
     def last_drawn(self) -> float:
         # Not the last output: a background job may never stop printing.
-        return self._prompt_time
+        return self._last_mark
 
     def on_key(self, key: Key | Paste) -> None:
-        at_prompt = self._phase == "prompt"
-        self._draft.note_key(key, at_prompt)
-        if at_prompt and "announces" not in self._traits and isinstance(key, Key):
-            self._entered |= key.name in ("enter", "ctrl+j")
+        self._draft.note_key(key, at_prompt=self._phase == "prompt")
+        if self._phase in ("prompt", "between") and "announces" not in self._traits:
+            self._entered |= isinstance(key, Key) and key.name in ("enter", "ctrl+j")
 
     async def _watch_start(self) -> None:
-        await self._leave("starting", START_PATIENCE)
-        if self._phase == "starting":
+        if not await self._within(START_PATIENCE, lambda: self._phase != "starting"):
             reason = "no prompt has shown: its start-up files ask something or run another program"
             self.host.emit(NeedsYou(reason))
 
-    async def _leave(self, phase: _Phase, patience: float) -> None:
+    async def _within(self, patience: float, condition: Callable[[], bool]) -> bool:
         with suppress(TimeoutError):
             async with asyncio.timeout(patience):
-                while self._phase == phase:
+                while not condition():
                     await self.next_change()
+        return condition()
 
     async def _reset_editor(self) -> None:
         """The line is empty, but a pending Esc or vi's command mode would garble the next one."""
         self._draft.awaits_key = False
-        self._phase = "between"
-        self.press("ctrl+c")
-        await self._leave("between", RESET_PATIENCE)
-        if self._phase == "between":
-            self._phase = "prompt"
+        before = self._last_mark, self.last_input
+        # bash loses a Ctrl+C that comes while it waits to see what follows an Esc.
+        for _attempt in range(3):
+            self.press("ctrl+c")
+            if await self._within(
+                RESET_PATIENCE, lambda: (self._last_mark, self.last_input) != before
+            ):
+                return
 
     # Marks
 
@@ -134,6 +137,7 @@ class Shell(LineProgram):
         letter, key, detail = [*text.split(";", 2), "", ""][:3]
         if code != 133 or key != self._key:
             return
+        self._last_mark = time.monotonic()
         if letter == "B":
             self._prompt_drawn(detail.split(","))
         elif letter == "C":
@@ -154,7 +158,7 @@ class Shell(LineProgram):
             self._group = self.terminal.foreground_group()
             self.host.emit(Ready())
         emulator = self.terminal.emulator
-        self._phase, self._traits, self._prompt_time = "prompt", traits, time.monotonic()
+        self._phase, self._traits = "prompt", traits
         self._line_start = cursor_position(emulator)
         self._draft.note_prompt(Spot.of(emulator), "edits" in traits, "draft" in traits)
         if "announces" not in traits:
@@ -198,4 +202,4 @@ class Shell(LineProgram):
             self.host.emit(TurnEnded(text.rstrip(), exit_status=status))
             self._draft.note_command_end()
         if self._phase != "starting":
-            self._phase, self._entered = "between", False
+            self._phase = "between"

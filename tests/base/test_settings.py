@@ -112,6 +112,8 @@ def test_entries_can_share_keys_through_an_alias(file):
         ("providers:\n  a:\n    model: x", "line 3: `base` is missing"),
         ("providers:\n  a: {base: command, prompt: (}", "line 2: prompt: not a regular expression"),
         ("theme: 'open\n\nkeys: {}\n", "line 1: .*close the quote"),
+        ("theme:\xa0light\nscrollback: 5", "line 1 has a no-break space"),
+        ("```yaml\ntheme: light\n```", "line 1: .*remove the ``` lines"),
         ("theme:light", "line 1: .*a space after each colon"),
         ("theme: a: b", "line 1: .*quote text"),
         ('theme: "\\0"', "line 1: .*no character"),

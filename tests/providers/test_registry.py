@@ -28,7 +28,8 @@ def test_every_built_in_is_a_program_and_an_agent_cli_is_named_after_its_executa
 
 def test_a_provider_is_imported_only_when_asked_for():
     code = (
-        "import sys, canvas.providers.registry as r; r.default_provider(r.Settings(), {'PATH': ''});"
+        "import sys, canvas.providers.registry as r;"
+        "r.default_provider(r.Settings(), {'PATH': ''});"
         "r.BUILT_IN['shell']; exit('canvas.providers.agent_cli' in sys.modules)"
     )
     subprocess.run([sys.executable, "-c", code], check=True)

@@ -23,19 +23,25 @@ __canvas_before_prompt() {
     [[ ${PS0-} == *"$started"* ]] || PS0=${PS0-}$started
     # A nested shell must not inherit the marks.
     export -n PROMPT_COMMAND PS0 PS1 PS2
-    # bash-preexec, which other tools build on, expects to have had the last word.
-    declare -F __bp_interactive_mode >/dev/null && __bp_interactive_mode
     return "$status"
 }
 
 __canvas_hook() {
     local first=$'__canvas_ended\n' last=__canvas_before_prompt
-    [[ ${PROMPT_COMMAND-} == "$first"* ]] || PROMPT_COMMAND=$first${PROMPT_COMMAND-}
+    if [[ -n ${bash_preexec_imported-}${__bp_imported-} ]]; then
+        # bash-preexec, which other tools build on, needs the first and the last place itself.
+        [[ ${precmd_functions[*]-} == *__canvas_ended* ]] ||
+            precmd_functions=(__canvas_ended ${precmd_functions[@]+"${precmd_functions[@]}"})
+        [[ ${PROMPT_COMMAND[*]-} == *"$last"* ]] && return
+    else
+        [[ ${PROMPT_COMMAND-} == "$first"* ]] || PROMPT_COMMAND=$first${PROMPT_COMMAND-}
+        [[ ${PROMPT_COMMAND[*]} == *"$last" ]] && return
+    fi
     if ((__canvas_version >= 501)); then
         # In an entry of its own, it outlives `PROMPT_COMMAND=...`.
-        [[ ${PROMPT_COMMAND[-1]} == "$last" ]] || PROMPT_COMMAND+=("$last")
+        PROMPT_COMMAND+=("$last")
     else
-        [[ $PROMPT_COMMAND == *"$last" ]] || PROMPT_COMMAND+=$'\n'$last
+        PROMPT_COMMAND+=$'\n'$last
     fi
 }
 
@@ -43,6 +49,9 @@ canvas_take() {
     local status=$?
     canvas_line=$(<"$__canvas_folder/line")
     ((${#canvas_line} > 1000)) || builtin history -s -- "$canvas_line"
+    # bash 3.2's eval reports a syntax error with status 0, so its checker runs in that line's place.
+    local check='"$BASH" -O extglob -n <"$__canvas_folder/line"'
+    ((__canvas_version >= 400)) || eval "$check" 2>/dev/null || canvas_line=$check
     builtin printf '%s\n' "$(<"$__canvas_folder/shown")"
     __canvas_mark C taken
     return "$status"
