@@ -114,9 +114,9 @@ class AgentCli(CliState):
         """Take back what `send` handed over. True only if it can no longer reach the model."""
         return False
 
-    def occupied(self) -> str:
-        """Why it takes nothing just now, though it is in no turn and no dialog; or ""."""
-        return ""
+    def occupied(self) -> bool:
+        """Whether it takes nothing just now, though it is in no turn and no dialog."""
+        return False
 
     def keystrokes(self, delivery: Delivery) -> bytes:
         """What types and submits the delivery. It is one write, so no key can come in between."""
@@ -238,7 +238,7 @@ class AgentCli(CliState):
             return "waits until its dialog is closed"
         if not self.started:
             return "waits until it has started"
-        return "waits for the end of its turn" if self.busy else self.occupied()
+        return "waits until it is back at its prompt" if self.busy or self.occupied() else ""
 
     async def _wait_until_free(self, delivery: Delivery) -> None:
         while obstacle := self._obstacle():

@@ -156,13 +156,10 @@ class Claude(AgentCli):
         self._by_inbox = None
         return True
 
-    def occupied(self) -> str:
-        if self._status.state == "working" and not self._tasks:
-            return "waits until its command has finished"
-        # The inbox waits behind some views, such as /config, of which nothing else tells.
-        return (
-            "waits until its prompt is back" if self.under_way and not self._shows_input() else ""
-        )
+    def occupied(self) -> bool:
+        # The inbox waits behind some views, such as /config, of which only the screen tells.
+        behind_a_view = self.under_way is not None and not self._shows_input()
+        return behind_a_view or (self._status.state == "working" and not self._tasks)
 
     def prompt_is_empty(self) -> bool:
         return screen.input_is_empty(self.terminal.emulator)

@@ -48,7 +48,7 @@ class Adapter(Cli):
         return call("shell", command=command, run_in_background=True)
 
     def subagent(self, prompt):
-        return (call("Agent", description="Help", prompt=prompt, run_in_background=False),)
+        return (call("Agent", description="Help", prompt=prompt),)
 
     def conversation_files(self):
         return [self.canvas.home / ".claude/projects"]
