@@ -9,7 +9,6 @@ from canvas.app.internals import PaintedApp
 from canvas.app.painter import Painter
 from canvas.app.pens import Pens
 from canvas.app.workspace import Workspace
-from themes import Palette
 from widgets.rows import Placed
 
 
@@ -26,7 +25,7 @@ class Display:
         self,
         app: PaintedApp,
         workspace: Workspace,
-        palette: Palette,
+        pens: Pens,
         status: Callable[[], Iterable[Placed]],
     ) -> None:
         self._app, self._workspace, self._status = app, workspace, status
@@ -36,14 +35,7 @@ class Display:
         self._shapes: object = None
         self._cursor: _Cursor | None = None
         self._title = ""
-        self.painter = Painter(self._pens(palette))
-
-    def use(self, palette: Palette) -> None:
-        self.painter.pens = self._pens(palette)
-        self.start_over()
-
-    def _pens(self, palette: Palette) -> Pens:
-        return Pens(palette, self._app.console.color_system == "truecolor")
+        self.painter = Painter(pens)
 
     @property
     def typing(self) -> bool:
@@ -79,7 +71,7 @@ class Display:
             self._paint_all()
         output, self._pending = self._pending, []
         if composited:
-            output.insert(0, composited)
+            output.insert(0, self.painter.pens.match(composited))
         cursor = self._place_cursor()
         if not output and cursor == self._cursor:
             return

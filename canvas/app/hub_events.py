@@ -92,6 +92,8 @@ class HubEvents:
         self._workspace.match_board()
         for line in update.lines:
             self._workspace.panels.take_line(line)
+        if update.lines:
+            self._workspace.arrange()  # A first line makes room for the transcript.
         for notice in update.notices:
             window.tell(notice)
         if update.approvals is not None:

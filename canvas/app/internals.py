@@ -2,6 +2,7 @@
 
 from abc import abstractmethod
 
+from rich.color import ColorSystem
 from rich.console import RenderableType
 from textual.app import App
 from textual.geometry import Region
@@ -16,6 +17,7 @@ class PaintedApp(App[None], inherit_bindings=False):
 
     def __init__(self) -> None:
         super().__init__(driver_class=OuterTerminal)
+        self.console._color_system = ColorSystem.TRUECOLOR  # `Pens` reduces it where need be.
         self.failure: BaseException | None = None
 
     @property

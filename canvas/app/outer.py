@@ -18,7 +18,12 @@ LEAVE = (
     "\x1b[?2026l\x1b[23;0t\x1b[<u\x1b[>4m\x1b[?2004l\x1b[?1004l\x1b[?1006l\x1b[?1003l"
     "\x1b[?1002l\x1b[?1000l\x1b[?7h\x1b[0m\x1b[0 q\x1b[?1049l\x1b[?25h"
 )
-ASK_COLOURS = "".join(f"\x1b]{n};?\x1b\\" for n in ["10", "11", *(f"4;{i}" for i in range(16))])
+# The last question sets a 24-bit colour and asks what was set, since SSH drops COLORTERM.
+ASK_COLOURS = (
+    "".join(f"\x1b]{n};?\x1b\\" for n in ["10", "11", *(f"4;{i}" for i in range(16))])
+    + "\x1b[48;2;1;2;3m\x1bP$qm\x1b\\\x1b[0m"
+)
+_TRUECOLOUR = re.compile(rb"\x1bP1\$r.*48[:;]2[:;].*1[:;]2[:;]3m")
 
 _COLOUR = re.compile(rb"\x1b\](10|11|4;\d{1,3});rgba?:" + rb"/".join([rb"([0-9a-fA-F]{1,4})"] * 3))
 
@@ -47,9 +52,13 @@ class OuterColours:
 
     def __init__(self) -> None:
         self._known: dict[str, str] = {}
+        self.truecolour = os.environ.get("COLORTERM") in ("truecolor", "24bit")
 
     def learn(self, reply: bytes) -> bool:
-        """False if the reply is about something else."""
+        """False if the reply tells nothing new about colours."""
+        if not self.truecolour and _TRUECOLOUR.match(reply):
+            self.truecolour = True
+            return True
         if match := _COLOUR.match(reply):
             levels = (
                 int(level, 16) * 255 // (16 ** len(level) - 1) for level in match.groups()[1:]

@@ -89,6 +89,8 @@ class Panels(dict[int, Panel]):
     def take_frame(self, frame: Frame) -> bool:
         """True if nothing but the frame's own rows need painting."""
         terminal = self[frame.agent].terminal
+        if frame.top < terminal.top:  # A new program; the old one's history will never come.
+            self._fetching_history.discard(frame.agent)
         terminal.cursor_shape, terminal.wants_mouse = frame.cursor_shape, bool(frame.mouse)
         return terminal.update(
             frame.size, frame.rows, frame.cursor, frame.alternate, frame.top, frame.oldest

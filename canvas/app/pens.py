@@ -1,8 +1,7 @@
 """Turns a row's style into the escape sequence that draws it in the theme's colours."""
 
+import re
 from functools import lru_cache
-
-from rich.color import Color, ColorSystem
 
 from themes import Palette
 from widgets.look import sgr
@@ -14,6 +13,23 @@ _NUMBERED = {
     for bright in (0, 1)
     for offset in range(8)
 }
+_TRUECOLOUR = re.compile(r"([34]8);2;(\d+);(\d+);(\d+)")
+_SGR = re.compile(r"\x1b\[[\d;]+m")
+_CUBE = (0, 95, 135, 175, 215, 255)
+
+
+@lru_cache(maxsize=4096)
+def _nearest(*rgb: int) -> int:
+    """The closest of the 256 colours. Rich's choice skips the greys that dark themes need."""
+    steps = [min(range(6), key=lambda step: abs(_CUBE[step] - level)) for level in rgb]
+    grey = min(max(round((sum(rgb) / 3 - 8) / 10), 0), 23)
+    off_cube = sum((_CUBE[step] - level) ** 2 for step, level in zip(steps, rgb, strict=True))
+    off_grey = sum((8 + 10 * grey - level) ** 2 for level in rgb)
+    return 232 + grey if off_grey < off_cube else 16 + 36 * steps[0] + 6 * steps[1] + steps[2]
+
+
+def _reduced(colour: re.Match[str]) -> str:
+    return f"{colour[1]};5;{_nearest(*map(int, colour.groups()[1:]))}"
 
 
 class Pens:
@@ -24,6 +40,12 @@ class Pens:
         self._base = "" if own else f"{sgr(palette.foreground)};{sgr(palette.background, True)};"
         self.pen = lru_cache(maxsize=4096)(self._pen)
         """The sequence for a style that has no link."""
+
+    def match(self, output: str) -> str:
+        """Textual's output, with its colours reduced in the same way as those of rows."""
+        if self._truecolour:
+            return output
+        return _SGR.sub(lambda sequence: _TRUECOLOUR.sub(_reduced, sequence[0]), output)
 
     def _pen(self, style: str) -> str:
         words = iter(f"{self._base}{style}".rstrip(";").split(";"))
@@ -48,7 +70,7 @@ class Pens:
             elif layer != "58":
                 return sgr(colour, layer == "48")
         if len(values) == 3 and not self._truecolour:
-            values = [Color.from_rgb(*values).downgrade(ColorSystem.EIGHT_BIT).number or 0]
+            values = [_nearest(*values)]
         if len(values) == 1:
             return f"{layer};5;{values[0]}"
         return f"{layer};2;{values[0]};{values[1]};{values[2]}"

@@ -17,6 +17,7 @@ from canvas.app.hub_events import HubEvents
 from canvas.app.internals import PaintedApp
 from canvas.app.keymap import Keymap
 from canvas.app.link import Link
+from canvas.app.pens import Pens
 from canvas.app.pointer import Pointer
 from canvas.app.router import Router
 from canvas.app.screens import Questions
@@ -67,7 +68,9 @@ class Window(PaintedApp):
         self.hub = Connection(link, self.board, lambda events: self.events.take(events), self._lost)
         self.workspace = Workspace(self.board, self.hub, Look(palette), self._changed)
         self.status = Status(self)
-        self.painting = Display(self, self.workspace, palette, self.status.rows)
+        self._outer_colours = outer.OuterColours()
+        pens = Pens(palette, self._outer_colours.truecolour)
+        self.painting = Display(self, self.workspace, pens, self.status.rows)
         self.scrolling = Scrolling(self.workspace, self.hub)
         self.pointer = Pointer(self.workspace, self.hub, self.focus_agent, self.copy)
         self.router = Router(self)
@@ -76,7 +79,6 @@ class Window(PaintedApp):
         self.questions = Questions(self)
         self._palette, self._first_layout, self._opened = palette, layout, link.opened
         self._settings = Settings(theme=palette.name)
-        self._outer_colours = outer.OuterColours()
         self._keyboard: object = None
         self._labelled: object = None
         self._set_textual_theme(palette)
@@ -94,7 +96,7 @@ class Window(PaintedApp):
             self.workspace.choose(self._first_layout)
         if self._opened.error:
             self.tell(self._opened.error, error=True)
-        self.terminal.listen(self.router.feed, self._resumed)
+        self.terminal.listen(self.router.feed, self._redraw)
 
     def on_ready(self) -> None:
         gc.freeze()  # What exists by now stays, so no collection need pause a key to look at it.
@@ -135,8 +137,11 @@ class Window(PaintedApp):
         return self.screen_stack[-2:][0]
 
     def learn_colour(self, reply: bytes) -> None:
+        truecolour = self._outer_colours.truecolour
         if self._outer_colours.learn(reply):
             self.tell_colours()
+        if self._outer_colours.truecolour != truecolour:
+            self._redraw()
 
     def tell_colours(self) -> None:
         self.hub.send(self._outer_colours.seen_in(self._palette))
@@ -176,7 +181,8 @@ class Window(PaintedApp):
         self.tell(why, error=True)
         self.painting.refresh()
 
-    def _resumed(self) -> None:
+    def _redraw(self) -> None:
+        self.painting.painter.pens = Pens(self._palette, self._outer_colours.truecolour)
         self.painting.start_over()
         self.refresh()
 
@@ -251,7 +257,7 @@ class Window(PaintedApp):
         self._palette = palette = load_theme(name)
         self._set_textual_theme(palette)
         self.workspace.look = Look(palette)
-        self.painting.use(palette)
+        self._redraw()
         self.workspace.arrange()
         self.tell_colours()
 

@@ -97,7 +97,12 @@ def test_numbered_colours_follow_the_theme_and_others_are_kept():
     assert "38;2;240;113;123" in pen("31")
     assert pen("31") == pen("38;5;1")
     assert "48;5;200" in pen("48;5;200")
-    assert ";2;" not in Pens(DARK, truecolour=False).pen("38;2;1;2;3")
+
+
+def test_without_truecolour_rows_and_dialogs_get_the_same_nearest_colour():
+    pens = Pens(DARK, truecolour=False)
+    assert pens.pen("38;2;255;0;0") == "\x1b[0;38;5;196;48;5;234m"
+    assert pens.match("\x1b[48;2;20;22;28m38;2;1;1;1") == "\x1b[48;5;234m38;2;1;1;1"
 
 
 def test_programs_are_told_the_colours_that_they_really_get():

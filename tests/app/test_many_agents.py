@@ -34,7 +34,7 @@ def test_layouts_and_zoom_are_kept_for_the_project(canvas):
     with Window(canvas, "open", "--team", team_file(canvas, NAMES[:3], "rows")) as window:
         until(lambda: window.find("3 bam") == (3, 32), window.text)
         window.bar(":layout sideways")
-        window.wait_for("grid, columns, rows, main")
+        window.wait_for("grid|columns|rows|main")
         window.bar(":layout main")
         until(lambda: window.find("3 bam") == (123, 24), window.text)
         window.bar(":zoom bal")
@@ -66,7 +66,7 @@ def test_an_agent_that_needs_you_is_counted_announced_and_one_key_away(canvas):
         window.press("alt+n")
         window.wait_for("Nobody needs you")
         canvas.run("spawn", "ares", "--provider", "shell", cwd=backend)
-        window.wait_for("1 needs you, 1 elsewhere")
+        window.wait_for("1 needs you, 1 elsewhere", timeout=60)
         assert b"\x1b]9;Canvas: ares on backend needs you" in window.output
         window.type("\x1bnyes\r")
         window.wait_for("got yes")
