@@ -8,6 +8,8 @@ from canvas.base.errors import CanvasError
 
 # A socket's whole path must fit in 104 bytes, and agents' sockets lie one folder further down.
 _LONGEST_SOCKET_FOLDER = 70
+# SQLite opens no file whose path, with its journal's ending, is over 512 bytes.
+_LONGEST_DATA_FOLDER = 460
 
 
 def _chosen() -> str | None:
@@ -49,8 +51,14 @@ def hub_name() -> str:
 def socket_folder() -> str:
     """The data folder or, if its path is too long for a socket, a private one under /tmp."""
     folder = data_folder()
-    if len(os.fsencode(folder)) <= _LONGEST_SOCKET_FOLDER:
+    length = len(os.fsencode(folder))
+    if length <= _LONGEST_SOCKET_FOLDER:
         return folder
+    if length > _LONGEST_DATA_FOLDER:
+        raise CanvasError(
+            f"the path of {folder} is over the limit of {_LONGEST_DATA_FOLDER} bytes;"
+            " set CANVAS_HOME to a shorter one"
+        )
     return private(f"/tmp/canvas-{os.getuid()}-{hub_name()}")
 
 

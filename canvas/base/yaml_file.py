@@ -47,7 +47,7 @@ def set_key(path: Path, type: type[T], key: str, value: str | int) -> None:
     simple = re.fullmatch(r"(?!null$)[a-z0-9][a-z0-9_-]*", str(value))
     written = str(value) if simple else json.dumps(value, ensure_ascii=False)
     try:
-        change = build(yaml.compose(f"{key}: {written}", yaml.SafeLoader), type)
+        change = _build(f"{key}: {written}", type)
     except (Misfit, yaml.YAMLError) as error:
         raise CanvasError(str(error)) from error
     encoding = Reader(data).encoding or "utf-8"
@@ -68,11 +68,15 @@ def _read(path: Path) -> bytes:
     return data
 
 
+def _build(source: bytes | str, type: type[T]) -> T:
+    root = yaml.compose(source, yaml.SafeLoader)
+    result: T = build(root, type) if root else _build("{}", type)
+    return result
+
+
 def _parse(path: Path, data: bytes, type: type[T]) -> T:
     try:
-        root = yaml.compose(data, yaml.SafeLoader) or yaml.compose("{}", yaml.SafeLoader)
-        result: T = build(root, type)
-        return result
+        return _build(data, type)
     except Misfit as error:
         line, problem = error.line, str(error)
     except ReaderError as error:

@@ -151,7 +151,7 @@ def _note_key(seen: dict[Any, tuple[Node, Node]], name: Any, pair: tuple[Node, N
     if (
         _is_empty(value)
         and end.buffer
-        and re.compile(r" +#\w+\s*[\n\0]").match(end.buffer, end.pointer)
+        and re.compile(r" +#\w+\s*[\n\0]").match(end.buffer, end.index)
     ):
         raise Misfit(key, "# starts a comment, so this key has no value; put the value in quotes")
     seen.setdefault(name, (key, value))
