@@ -9,6 +9,7 @@ from functools import partial
 from msgspec import Struct
 
 from canvas.base.errors import CanvasError
+from canvas.base.text import one_line
 from canvas.protocol.screen import (
     Colours,
     Find,
@@ -83,7 +84,6 @@ class _Source:
     reader: SignalReader = field(default_factory=SignalReader)
     viewers: list[Viewer] = field(default_factory=list)
     focused: bool = False
-    reports_focus: bool = False
     echo_frames: int = 0
     held_since: float | None = None
     """When a frame was first held back by a synchronised update."""
@@ -211,10 +211,6 @@ class Screens:
 
     def _note_output(self, source: _Source) -> None:
         modes = source.terminal.emulator.modes
-        if modes.focus_events != source.reports_focus:
-            source.reports_focus = modes.focus_events
-            if not source.focused:
-                _report_focus(source)
         since_key = asyncio.get_running_loop().time() - self._typed_at
         if since_key < TYPING_SECONDS and source is not self._typed_into:
             self._ration(source)
@@ -288,12 +284,14 @@ class Screens:
 
 def _send_frames(source: _Source) -> bool:
     """Send each window what it lacks. Returns whether there was anything."""
-    source.held_since, sent = None, False
+    source.held_since, sent, emulator = None, False, source.terminal.emulator
     for viewer in source.viewers:
         if not viewer.paused:
-            shown = viewer.shown.get(source.agent) or Shown(source.agent)
-            viewer.shown[source.agent] = shown
-            if frame := shown.update(source.terminal.emulator):
+            if source.agent not in viewer.shown:
+                viewer.shown[source.agent] = Shown(source.agent)
+                if emulator.title:
+                    viewer.send(Signal(source.agent, "title", one_line(emulator.title)))
+            if frame := viewer.shown[source.agent].update(emulator):
                 viewer.send(frame)
                 sent = True
     return sent

@@ -15,10 +15,15 @@ from canvas.terminal.line import Line
 from canvas.terminal.stream import Stream, restyle
 from canvas.terminal.styles import BACKGROUND
 
-_STYLE = re.compile(rb"\x1b\[[0-9;:]{0,99}+m")
+_BYTE = rb"(?:1?[0-9]{1,2}|2[0-4][0-9]|25[0-5])"
+_STYLE = re.compile(rb"(\x1b\[(?:([34]8);2;%b;%b;%bm|[0-9;:]{0,99}+m))" % (_BYTE, _BYTE, _BYTE))
+"""An SGR sequence, and which colour it sets if all that it does is to set one by RGB."""
+_STYLE_IN_TEXT = re.compile(r"\x1b\[[0-9;:]*+m")
 _STYLE_OR_ERASE = re.compile(rb"\x1b\[[0-9;:]{0,99}+[mK]")
 _UNFINISHED = re.compile(rb"\x1b(?:\[[0-9;:]*)?\Z")
 _NOT_CONTROLS = bytes(range(0x20, 0x7F)) + bytes(range(0x80, 0x100))
+_NEEDS_DRAWING = re.compile("[\t\r\x1b\u200d\ufe0f]").search
+_SMALL_PAGE = 4096
 _LONGEST_LINE = 16 * 1024
 _MOST_BYTES_PER_ROW = 1024
 """Output that mostly overwrites itself is drawn, so that history stays small."""
@@ -32,24 +37,44 @@ class RawPage(Page):
         self.pen = pen
 
     def written(self) -> list[Line]:
-        return _draw(self.data, self._written_columns, self._written_count, self.pen)
+        return _Paper.print(self.data, self._written_columns, self.pen)
 
     def outline(self) -> list[str]:
-        text = _STYLE.sub(b"", self.data).decode(errors="replace")
-        lines = [to_cells(line).rstrip(" ") for line in text.split("\r\n")[:-1]]
-        # Controls that are left, such as tabs, show as marks too: only drawing can place them.
-        return super().outline() if MARK in "".join(lines) else lines
+        cells = [_cells(line) for line in _unstyled(self.data).split("\r\n")[:-1]]
+        lines = [line.rstrip(" ") for line in cells if line is not None]
+        return lines if len(lines) == len(cells) else super().outline()
+
+    def pieces(self) -> list[tuple[str, bool]]:
+        text = _unstyled(self.data)
+        if MARK in to_cells(text.replace("\r\n", "")):
+            return super().pieces()
+        return [(text[:-2].replace("\r\n", "\n"), False)]
 
 
-def _draw(data: bytes, columns: int, most_rows: int, pen: int) -> list[Line]:
-    screen = Device(columns, most_rows + 1, 0)
-    screen.pen, screen.grid[0].fill = pen, pen & BACKGROUND
-    # One row high, so that each row is made by scrolling, as it would have been.
-    screen.bottom = 0
-    lines: list[Line] = []
-    screen.history.add = lines.append  # type: ignore[method-assign, assignment]
-    Stream(screen).feed(data.decode(errors="replace"))
-    return lines
+class _Paper(Device):
+    """A screen of one row, which keeps all that scrolls off it."""
+
+    rows: list[Line]
+
+    @classmethod
+    def print(cls, data: bytes, columns: int, pen: int = 0) -> list[Line]:
+        paper = cls(columns, 1, 0)
+        paper.rows, paper.pen, paper.grid[0].fill = [], pen, pen & BACKGROUND
+        Stream(paper).feed(data.decode(errors="replace"))
+        return paper.rows
+
+    def _scroll(self, fill: int) -> None:
+        self.rows.append(self.grid[0])
+        self.grid[0] = Line(fill)
+
+
+def _unstyled(data: bytes) -> str:
+    return _STYLE_IN_TEXT.sub("", data.decode(errors="replace"))
+
+
+def _cells(line: str) -> str | None:
+    """The cells of a line, if they can be told without drawing it."""
+    return None if _NEEDS_DRAWING(line) else to_cells(line).replace(MARK, "")
 
 
 def _count_rows(data: bytes, columns: int) -> int | None:
@@ -67,25 +92,28 @@ def _count_rows(data: bytes, columns: int) -> int | None:
         return rows
     if len(controls) == 2 * rows and text.isascii():
         return rows + sum([(size - 1) // columns for size in map(len, lines) if size > columns])
-    for line in text.split(b"\r\n"):
-        if len(line.expandtabs()) > columns:
+    for line, plain in zip(data.split(b"\n"), lines, strict=True):
+        if len(plain) > columns and max(map(len, plain.split(b"\r"))) > columns:
             rows += _count_wraps(line, columns)
     return rows
 
 
 def _count_wraps(line: bytes, columns: int) -> int:
-    if max(map(len, line.expandtabs().split(b"\r"))) <= columns:
+    text = _unstyled(line.removesuffix(b"\r"))
+    if (cells := _cells(text)) is not None:
+        return count_rows([cells], columns) - 1
+    # A mark widens its character by one cell at most.
+    if "\t" not in text and len(to_cells(text)) <= columns:
         return 0
-    cells = to_cells(line.decode(errors="replace"))
-    if MARK in cells:
-        return len(_draw(line + b"\r\n", columns, 0, 0)) - 1
-    return count_rows([cells], columns) - 1
+    return len(_Paper.print(line + b"\n", columns)) - 1
 
 
 def _pen_after(data: bytes, pen: int) -> int:
     start = max(0, data.rfind(b"\x1b[0m"), data.rfind(b"\x1b[m", -256))
-    # Only the last use of each sequence counts.
-    for sequence in reversed(dict.fromkeys(reversed(_STYLE.findall(data, start)))):
+    last_uses: dict[bytes, bytes] = {}
+    for sequence, colour in reversed(_STYLE.findall(data, start)):
+        last_uses.setdefault(colour or sequence, sequence)
+    for sequence in reversed(last_uses.values()):
         pen = restyle(pen, sequence.decode())
     return pen
 
@@ -126,21 +154,29 @@ class Backlog:
             rows = _count_rows(lines, self._screen.columns)
             if rows is None or len(lines) > rows * _MOST_BYTES_PER_ROW:
                 return False
-            self._pages.append(RawPage(lines, self._screen.columns, rows, self._pen))
-            self._pen = _pen_after(lines, self._pen)
+            pen, self._pen = self._pen, _pen_after(lines, self._pen)
+            if self._pages and len(self._pages[-1].data) < _SMALL_PAGE:
+                small = self._pages.pop()
+                lines, rows, pen = small.data + lines, small.count + rows, small.pen
+            self._pages.append(RawPage(lines, self._screen.columns, rows, pen))
             self._shelve()
         self._open_line, self.active = rest, True
         return True
 
     def settle(self) -> None:
         """Bring the screen up to date."""
-        self.active = False
+        self.active, screen = False, self._screen
         if self._pages:
             self._split_first()
             self._shelve()
-        data = b"".join(page.data for page in self._pages) + self._open_line
-        self._pages, self._open_line = [], b""
-        self._draw(data)
+            data = b"".join(page.data for page in self._pages)
+            rows = screen.grid[:-1] + _Paper.print(data, screen.columns, self._pages[0].pen)
+            rows.append(Line(self._pen & BACKGROUND))
+            for line in rows[: -screen.lines]:
+                screen.history.add(line)
+            screen.grid, screen.pen, self._pages = rows[-screen.lines :], self._pen, []
+        open_line, self._open_line = self._open_line, b""
+        self._draw(open_line)
 
     def _split_first(self) -> None:
         """Part the oldest page where the lines that will be on screen start."""
@@ -159,10 +195,7 @@ class Backlog:
         """Move into history the screen and the pages that later ones will have scrolled off."""
         screen, pages = self._screen, self._pages
         while sum([page.count for page in pages[1:]]) >= screen.lines:
-            if screen.cursor.y:
-                for line in screen.grid[: screen.cursor.y]:
-                    screen.history.add(line)
-                screen.grid, screen.cursor.y = [Line() for _ in screen.grid], 0
+            for line in screen.grid[:-1]:
+                screen.history.add(line)
+            del screen.grid[:-1]
             screen.history.add_page(pages.pop(0))
-            screen.pen = pages[0].pen
-            screen.grid[0].fill = screen.pen & BACKGROUND

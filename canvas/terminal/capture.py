@@ -5,7 +5,7 @@ from collections import deque
 from canvas.terminal.history import History, Page
 from canvas.terminal.line import join_text
 
-KEPT_BYTES = 512 * 1024
+KEPT_BYTES = 1024 * 1024
 """Of a longer capture, about this much of the start and as much of the end are kept."""
 
 _Part = tuple[Page, int, int]
@@ -44,13 +44,13 @@ class Capture:
         self._line, self._column = number + page.count, 0
         if self._head_bytes < KEPT_BYTES:
             self._head.append(part)
-            self._head_bytes += len(page.data)
+            self._head_bytes += _size(page)
             return
         self._tail.append(part)
-        self._tail_bytes += len(page.data)
-        while self._tail_bytes - len(self._tail[0][0].data) >= KEPT_BYTES:
+        self._tail_bytes += _size(page)
+        while self._tail_bytes - _size(self._tail[0][0]) >= KEPT_BYTES:
             dropped = self._tail.popleft()[0]
-            self._tail_bytes -= len(dropped.data)
+            self._tail_bytes -= _size(dropped)
             self._rows_left_out += dropped.count
 
     def text(self) -> str:
@@ -62,6 +62,13 @@ class Capture:
         return join_text(rows)
 
 
+def _size(page: Page) -> int:
+    """Rows count too, because it takes time to read even an empty one."""
+    return len(page.data) + 8 * page.count
+
+
 def _rows(page: Page, row: int, column: int) -> list[tuple[str, bool]]:
+    if row == column == 0:
+        return page.pieces()
     lines = page.lines()[row:]
     return [(line.text(0 if y else column), line.wrapped) for y, line in enumerate(lines)]

@@ -260,7 +260,7 @@ class Device(Buffers):
             for answer in colours.answers(self.colours, code, text):
                 self._reply(f"\x1b]{answer}{ending}")
         elif code == 7501 and text == "?":
-            self._reply(f"\x1b]7501;?{ending}")
+            self._reply("\x1b]7501;?\x1b\\")
         else:
             if code in (0, 2):
                 text = self.title = _CONTROLS.sub("", text[:_LONGEST_TITLE])

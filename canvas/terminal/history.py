@@ -3,10 +3,11 @@
 import copy
 import marshal
 from abc import ABC, abstractmethod
+from array import array
 from collections import deque
 from collections.abc import Callable, Iterator
 
-from canvas.terminal.cells import count_rows
+from canvas.terminal.cells import TAIL, count_rows
 from canvas.terminal.line import Line
 from canvas.terminal.reflow import outline, reflow
 
@@ -26,6 +27,8 @@ class Page(ABC):
         self.count = count
         self._written_columns = self._columns = columns
         self._written_count = count
+        self._lengths: array[int] | None = None
+        """Of the printed lines, once they are known to have no wide characters."""
 
     @abstractmethod
     def written(self) -> list[Line]:
@@ -39,8 +42,17 @@ class Page(ABC):
         self._columns = columns
         if columns == self._written_columns:
             self.count = self._written_count
+        elif self._lengths is not None:
+            self.count = sum([(size - 1) // columns + 1 or 1 for size in self._lengths])
         else:
-            self.count = count_rows(self.outline(), columns)
+            lines = self.outline()
+            self.count = count_rows(lines, columns)
+            if TAIL not in "".join(lines):
+                self._lengths = array("I", map(len, lines))
+
+    def pieces(self) -> list[tuple[str, bool]]:
+        """The plain text, as `join_text` takes it."""
+        return [(line.text(), line.wrapped) for line in self.written()]
 
     def as_it_is(self) -> "Page":
         """The page at its present width, whatever it is fitted to later."""

@@ -27,9 +27,8 @@ def _trimmed(cells: str, rows: list[Line]) -> str:
 
 def _wrap(rows: list[Line], columns: int, least: int = 0) -> list[Line]:
     """One printed line at a new width. Trailing blanks past cell `least` start no new row."""
-    whole = rows[0]
-    if len(rows) == 1 and len(whole.cells) <= columns >= least:
-        whole.rendered = None
+    if len(rows) == 1 and len(rows[0].cells) <= columns:
+        rows[0].rendered = None
         return rows
     whole = Line()
     whole.cells = "".join([line.cells for line in rows])
@@ -38,7 +37,7 @@ def _wrap(rows: list[Line], columns: int, least: int = 0) -> list[Line]:
         whole.starts += [start + offset for start in line.starts]
         whole.styles += line.styles
         offset += len(line.cells)
-    starts = [0, *breaks(_trimmed(whole.cells, rows).ljust(least), columns)]
+    starts = [0, *breaks(max(_trimmed(whole.cells, rows), whole.cells[:least], key=len), columns)]
     wrapped = [whole.cut(*span) for span in pairwise([*starts, starts[-1] + columns])]
     for line in wrapped:
         line.wrapped = True
@@ -59,8 +58,9 @@ def reflow_around(lines: list[Line], columns: int, x: int, y: int) -> tuple[list
     x += sum(len(line.cells) for line in lines[first:y])
     before, own = reflow(lines[:first], columns), _wrap(rows, columns, x)
     y = 0
-    while y < len(own) - 1 and x >= (size := len(own[y].cells) or columns):
-        x -= size
+    while y < len(own) - 1 and x >= len(own[y].cells):
+        x -= len(own[y].cells)
         y += 1
     after = reflow(lines[first + len(rows) :], columns)
-    return before + own + after, min(x, columns), len(before) + y
+    x = min(x, columns - (len(own[y].cells) < columns))
+    return before + own + after, x, len(before) + y

@@ -11,6 +11,7 @@ from canvas.terminal.modes import Modes
 from canvas.terminal.styles import BACKGROUND, Style, unpack
 
 _MOST_MARKS = 15
+_EMOJI_FORM = "\ufe0f"
 _FIRST_PICTOGRAPH = "\u2190"
 
 
@@ -114,7 +115,7 @@ class Screen(pyte.Screen):
             return False
         marks = (marks if after else marks.rstrip(JOINER)) + character
         cells = line.cells[x:end]
-        width = cell_len(cells[0] + marks)
+        width = cell_len(cells[0] + marks) if character == _EMOJI_FORM else len(cells)
         if width == len(cells):
             line.put(x, cells, (attributes, link, marks))
         elif width == 2:
@@ -200,12 +201,13 @@ class Screen(pyte.Screen):
         self._next_row(self.pen & BACKGROUND)
 
     def linefeed(self) -> None:
+        self.written = ""
         self._next_row(self.pen & BACKGROUND)
         if self.modes.newline:
             self.cursor.x = 0
 
     def next_line(self) -> None:
-        self.cursor.x = 0
+        self.cursor.x, self.written = 0, ""
         self._next_row(self.pen & BACKGROUND)
 
     def _next_row(self, fill: int) -> None:

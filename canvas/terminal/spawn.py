@@ -49,17 +49,30 @@ def spawn(
         signal.pthread_sigmask(signal.SIG_SETMASK, ())
         os.execve(program, list(argv), environment)
 
+    forked: list[tuple[int, int]] = []
+
+    class Process(PtyProcess):  # type: ignore[misc]
+        """Owns nothing: the original sleeps and kills when it closes, even in its destructor."""
+
+        closed = True
+
+        def __init__(self, pid: int, fd: int) -> None:
+            self.fd = fd
+            forked.append((pid, fd))
+
     try:
         with _ready_to_fork(limits):
-            process = PtyProcess.spawn([program], preexec_fn=become_program, dimensions=size[::-1])
+            Process.spawn([program], preexec_fn=become_program, dimensions=size[::-1])
     except Exception as error:
+        for pid, descriptor in forked:
+            os.close(descriptor)
+            with contextlib.suppress(ChildProcessError):
+                os.waitpid(pid, 0)
         raise CanvasError(f"Cannot start {argv[0]}: {error}") from error
-    # ptyprocess sleeps and kills when it closes, even from its destructor, so it is let go of.
-    descriptor = os.dup(process.fd)
-    process.fileobj.close()
-    process.closed = True
+    pid, descriptor = forked[0]
+    os.set_inheritable(descriptor, False)
     os.set_blocking(descriptor, False)
-    return process.pid, descriptor
+    return pid, descriptor
 
 
 @contextlib.contextmanager

@@ -33,6 +33,8 @@ _TOKEN = re.compile(
 )
 _UNFINISHED = re.compile(r"\x1b(?:\[[^@-~]*+|\][^\x07]*+|[PX^_].*+|[ -/]*+)", re.DOTALL).fullmatch
 _CSI = re.compile(r"\x1b\[([<-?]?)([0-9:;]*)([ -/]*[@-~])").fullmatch
+_STRINGS = {"]", "P"}
+_STYLE = re.compile(r"\x1b\[[0-9:;]*+m").fullmatch
 _CONTROL = re.compile(r"[\0-\x1a\x1c-\x1f\x7f]")
 
 _Action = tuple[Callable[..., None] | None, Any, Any]
@@ -52,7 +54,7 @@ class Stream(pyte.Stream):
         "c": "full_reset",
     }
     csi: ClassVar[dict[str, str]] = {  # type: ignore[misc]
-        **pyte.Stream.csi,
+        **{final: name for final, name in pyte.Stream.csi.items() if final != "m"},
         "I": "tab",
         "S": "scroll_up",
         "T": "scroll_down",
@@ -157,13 +159,18 @@ def restyle(pen: int, token: str) -> int:
 
 
 def _learn(token: str) -> _Action:
-    if token[1:2] in ("]", "P"):
+    if token[1:2] in _STRINGS:
         return _string(token) if len(token) <= LONGEST_STRING else _NOTHING
     if len(token) > _LONGEST_SEQUENCE:
         return _NOTHING
     if len(_actions) >= _MOST_ACTIONS:
         _actions.clear()
-    action = _actions[token] = _sequence(token)
+    if _STYLE(token):
+        keep, put = styles.parse(token[2:-1])
+        action: _Action = None, keep, put
+    else:
+        action = _sequence(token)
+    _actions[token] = action
     return action
 
 
@@ -178,8 +185,6 @@ def _string(token: str) -> _Action:
 def _sequence(token: str) -> _Action:
     if match := _CSI(token):
         prefix, parameters, final = match.groups()
-        if final == "m" and not prefix:
-            return None, *styles.parse(parameters)
         if ":" in parameters:
             return _NOTHING
         numbers = [min(int(number or 0), _LARGEST_PARAMETER) for number in parameters.split(";")]

@@ -1,5 +1,6 @@
 """Text attributes packed into an integer, so that no table of styles has to be kept."""
 
+from collections.abc import Iterator
 from functools import lru_cache
 
 Style = int | tuple[int, str, str]
@@ -29,49 +30,55 @@ _CHANGES: dict[int, Change] = {
     55: (~_FLAGS[53], 0),
     **{code + 1: (~(_COLOUR << shift), 0) for code, shift in _COLOUR_SHIFTS.items()},
     **{
-        code - 8 + offset: (~(_COLOUR << _COLOUR_SHIFTS[code]), _BASIC + offset << shift)
+        code - 8 + offset: (~(_COLOUR << shift), _BASIC + offset << shift)
         for code, shift in _COLOUR_SHIFTS.items()
         for offset in (*range(8), *range(60, 68))
         if code != 58
     },
 }
 _NO_CHANGE = (-1, 0)
+_BYTES = {"": 0} | {f"{value:0{digits}}": value for value in range(256) for digits in (1, 2, 3)}
 
 
-def _colour(code: int, values: list[int]) -> Change:
-    shift = _COLOUR_SHIFTS[code]
-    match values:
-        case [2, red, green, blue] if red | green | blue < 256:
-            return ~(_COLOUR << shift), (_RGB | red << 16 | green << 8 | blue) << shift
-        case [5, index] if index < 256:
-            return ~(_COLOUR << shift), (_INDEXED | index) << shift
-    return _NO_CHANGE
+def _colour(code: int, values: Iterator[str]) -> Change:
+    """Takes from `values` the parameters of one colour."""
+    shift, kind = _COLOUR_SHIFTS[code], next(values, "")
+    try:
+        if kind == "2":
+            red, green, blue = next(values), next(values), next(values)
+            colour = _RGB | _BYTES[red] << 16 | _BYTES[green] << 8 | _BYTES[blue]
+        elif kind in ("5", "05"):
+            colour = _INDEXED | _BYTES[next(values)]
+        else:
+            return _NO_CHANGE
+    except (StopIteration, KeyError):
+        return _NO_CHANGE
+    return ~(_COLOUR << shift), colour << shift
 
 
 def _with_colons(parameter: str) -> Change:
-    code, *values = (int(value or 0) for value in parameter.split(":"))
-    if code == 4 and values[0] <= 5:
-        return ~_UNDERLINE, values[0] << _UNDERLINE_SHIFT
+    first, *values = parameter.split(":")
+    code = int(first or 0)
+    if code == 4 and (shape := int(values[0] or 0)) <= 5:
+        return ~_UNDERLINE, shape << _UNDERLINE_SHIFT
     if code not in _COLOUR_SHIFTS:
         return _NO_CHANGE
     # The standard form has a colour space before the components; a common one leaves it out.
-    return _colour(code, [2, *values[2:5]] if values[0] == 2 and len(values) > 4 else values)
+    if values[0] == "2" and len(values) > 4:
+        del values[1]
+    return _colour(code, iter(values))
 
 
 def parse(parameters: str) -> Change:
     """The effect of an SGR sequence, from its digits, semicolons and colons."""
     keep, put = _NO_CHANGE
-    items = parameters.split(";")
-    index = 0
-    while index < len(items):
-        item = items[index]
-        index += 1
-        if ":" in item:
+    items = iter(parameters.split(";"))
+    for item in items:
+        code = _BYTES.get(item, -1)
+        if code in _COLOUR_SHIFTS:
+            kept, added = _colour(code, items)
+        elif ":" in item:
             kept, added = _with_colons(item)
-        elif (code := int(item or 0)) in _COLOUR_SHIFTS:
-            values = items[index : index + (4 if items[index : index + 1] == ["2"] else 2)]
-            index += len(values)
-            kept, added = _colour(code, [256 if ":" in v else int(v or 0) for v in values])
         else:
             kept, added = _CHANGES.get(code, _NO_CHANGE)
         keep &= kept
