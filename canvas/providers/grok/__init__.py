@@ -1,0 +1,5 @@
+"""Grok Build, driven through a relay to a private leader, or else through hooks and typing."""
+
+from canvas.providers.grok.program import Grok
+
+__all__ = ["Grok"]

@@ -1,0 +1,38 @@
+"""The few things that only Grok's screen tells."""
+
+import re
+
+from canvas.terminal.emulator import Emulator
+
+_COMPOSER = re.compile(r"╭─.*╮\n *│ ❯(?P<draft>.*(?:\n *│.*)*)\n *╰─.*╯")
+_START_SCREENS = {
+    "Do you trust the contents": "asks whether you trust this folder",
+    "ctrl+q  quit": "needs you to log in",
+}
+
+
+def draft(emulator: Emulator) -> str | None:
+    """What stands in the composer, or None while there is no composer."""
+    boxes = list(_COMPOSER.finditer("\n".join(emulator.lines())))
+    return boxes[-1]["draft"].replace("│", "").strip(" ") if boxes else None
+
+
+def prompt_is_empty(emulator: Emulator) -> bool:
+    """The cursor is shown only while the composer has the keyboard."""
+    cursor = emulator.cursor
+    at_start = emulator.lines()[cursor.y][: cursor.x].strip() == "│ ❯"
+    return not cursor.hidden and at_start and draft(emulator) == ""
+
+
+def start_screen(emulator: Emulator) -> str:
+    """Why a Grok that has not started yet needs the person, or ""."""
+    shown = "\n".join(emulator.lines())
+    return next((reason for sign, reason in _START_SCREENS.items() if sign in shown), "")
+
+
+def stop_button(emulator: Emulator) -> tuple[int, int] | None:
+    """Its column and row. It ends the status line, below the conversation."""
+    for y, row in reversed(list(enumerate(emulator.lines()))):
+        if row.endswith("[stop]"):
+            return row.rindex("stop"), y
+    return None

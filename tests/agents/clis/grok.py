@@ -1,0 +1,85 @@
+"""Grok Build in a scratch home."""
+
+import json
+
+from tests.agents.clis import Cli
+from tests.agents.model import call
+
+SWITCHED_OFF = (
+    "ERROR_REPORTING",
+    "FEEDBACK_ENABLED",
+    "MANAGED_CONFIG",
+    "OFFICIAL_MARKETPLACE_AUTO_REGISTER",
+    "PROMPT_SUGGESTIONS",
+    "SESSION_RECAP",
+    "TELEMETRY_ENABLED",
+    "TITLE_REFRESH",
+    "TURN_SUMMARY",
+)
+
+
+class Adapter(Cli):
+    interrupt_keys = (b"\x03",)
+    dialog_text = "Yes, proceed"
+    plan_keys = (b"\x1b[Z",)
+    wakes_after_background = True
+
+    def configure(self):
+        self.settings()
+        self.canvas.env |= {f"GROK_{name}": "0" for name in SWITCHED_OFF} | {
+            "XAI_API_KEY": "dummy",
+            "GROK_XAI_API_BASE_URL": f"{self.model.url}/v1",
+            "GROK_CLI_CHAT_PROXY_BASE_URL": f"{self.model.url}/v1",
+            "GROK_WS_URL": self.model.url.replace("http", "ws", 1),
+            "GROK_CHANGELOG_OFFLINE": "1",
+            "GROK_DISABLE_AUTOUPDATER": "1",
+            "GROK_MAX_RETRIES": "0",
+            "GROK_DEFAULT_SELECTED_PERMISSION": "allow_once",
+        }
+
+    def settings(self, deny=(), more=""):
+        allow = [
+            "Bash(echo *)",
+            "Bash(sleep *)",
+            "Bash(cat *)",
+            "Edit",
+            "MCPTool(own__*)",
+            "AgentMessage",
+        ]
+        models = "".join(
+            f'[model.{name}]\nmodel = "{name}"\nbase_url = "{self.model.url}/v1"\n'
+            'api_key = "dummy"\n'
+            for name in ("scripted", "other")
+        )
+        return self.write(
+            ".grok/config.toml",
+            f"[permission]\nallow = {json.dumps(allow)}\ndeny = {json.dumps(deny)}\n"
+            "[features]\nremote_fetch = false\n"
+            "[marketplace]\ndefault_skills_installs_purged = true\n"  # or it adds this itself
+            f'[models]\ndefault = "scripted"\n{models}{more}',
+        )
+
+    def add_personal_setup(self, server, hook, instructions):
+        own = f"[mcp_servers.own]\ncommand = {json.dumps(server[0])}\n"
+        own += f"args = {json.dumps(server[1:])}\n"
+        hooks = {"UserPromptSubmit": [{"hooks": [{"type": "command", "command": hook}]}]}
+        return [
+            self.settings(deny=["Bash(touch forbidden)"], more=own),
+            self.write(".grok/hooks/own.json", {"hooks": hooks}),
+            self.write(".grok/AGENTS.md", instructions),
+        ]
+
+    def needs_permission(self, file):
+        return call("shell", command=f"cp /dev/null {file}")  # it takes `touch` for harmless
+
+    def edit(self, path):
+        return call("write", file_path=str(path), content="written\n")
+
+    def background(self, command):
+        return call("shell", command=command, background=True)
+
+    def subagent(self, prompt):
+        return (call("spawn_subagent", description="Help", prompt=prompt, background=False),)
+
+    def conversation_files(self):
+        return [self.canvas.home / ".grok/sessions"]
