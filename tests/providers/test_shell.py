@@ -156,6 +156,12 @@ def test_a_zsh_prompt_framework_and_zdotdir_are_kept(start, tmp_path):
     assert shell.run("ecoh")[1] == 127
 
 
+@only("zsh")
+def test_a_zsh_that_is_reloaded_still_takes_requests(shell):
+    shell.type("exec zsh\r")
+    assert shell.run("echo ${ZDOTDIR-unset}") == ("unset", 0)
+
+
 @only("bash", "zsh")
 def test_history_has_what_was_run(start):
     shell = start("HISTSIZE=50\n")

@@ -4,6 +4,8 @@ __canvas_mark() { builtin printf '\033]133;%s;%s;%s\007' "$1" "$__canvas_key" "$
 
 __canvas_started() {
     emulate -L zsh
+    # The usual ways to reload zsh: the new one reads this file too, and ends the command.
+    [[ $1 == ('exec '(zsh|/*/zsh|'$SHELL'|'"$SHELL"')(|' -l')|'omz reload') ]] && export ZDOTDIR=$__canvas_folder
     __canvas_mark C ":${${1[1,4000]}//[[:cntrl:]]/ }"
 }
 
