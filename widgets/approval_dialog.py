@@ -97,7 +97,7 @@ class ApprovalDialog(Sheet):
 
         After stray text, keys do nothing until none has come for `typing_pause` seconds.
         """
-        super().__init__(request.title, [CLOSE._replace(label="Later"), *request.buttons], _HINT)
+        super().__init__(request.title, [CLOSE._replace(label="Later"), *request.buttons])
         self.field = field
         self.armed = False
         self._request = request

@@ -40,7 +40,7 @@ class Arrow(NamedTuple):
 
 
 class Lanes(Scroller):
-    """The first row tells the time. Long gaps are squeezed, so a night's pause hides no work;
+    """The top row in view tells the time. Long gaps are squeezed, so a night's pause hides no work;
     what is still too wide pans to the selected arrow."""
 
     class Picked(Message):
@@ -107,7 +107,7 @@ class Lanes(Scroller):
 
     def row(self, index: int, width: int) -> Content:
         self._lay_out()
-        if index == 0:
+        if index == self.top:
             return self._axis()
         cells: list[Cell] = [(" ", "")] * self._room
         name = Content()

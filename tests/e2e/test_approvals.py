@@ -60,7 +60,7 @@ def test_a_click_on_refuse_closes_the_dialog_in_every_window(canvas, backend, wi
         ask(canvas)
         other.wait_for(TITLE)
         window.wait_for(ARMED)
-        window.click(*window.find("Refuse   "))
+        window.click(*window.find("Refuse     Allow"))
         decided(canvas)
         other.wait_gone(TITLE)
     assert "cents" not in heard(canvas, backend)
@@ -81,7 +81,7 @@ def test_stray_keys_decide_nothing_and_escape_means_later(canvas, window):
 
 def test_the_dialog_waits_for_a_pause_in_typing(canvas, window):
     window.type("cat > typed\r")
-    window.wait_for("cat > typed")
+    until((canvas.folder / "typed").exists)
     line = "canvas ask backend --agent ares --subject S --topic fact Cents"
     go = canvas.root / "go"
     canvas.run("msg", "tristan", "command", f"until [ -e {go} ]; do sleep .05; done; {line}")
@@ -99,7 +99,7 @@ def test_the_dialog_waits_for_a_pause_in_typing(canvas, window):
 
 def test_typing_that_starts_as_the_dialog_opens_still_reaches_the_panel(canvas, window):
     window.type("cat > typed\r")
-    window.wait_for("cat > typed")
+    until((canvas.folder / "typed").exists)
     line = "canvas ask backend --agent ares --subject S --topic fact Cents"
     window.type("y")
     canvas.run("msg", "tristan", "command", line)
@@ -111,6 +111,17 @@ def test_typing_that_starts_as_the_dialog_opens_still_reaches_the_panel(canvas, 
     window.wait_for(ARMED)
     assert (canvas.folder / "typed").read_text() == "y" + "\t\t\t\ny" * 30 + "\n"
     assert len(canvas.json("approvals")) == 1
+
+
+def test_typing_goes_on_in_the_palette_under_a_new_dialog(canvas, window):
+    window.type("\x1bkt")
+    window.wait_for("› t")
+    canvas.run("msg", "tristan", "command", "canvas ask-person Stack?")
+    window.wait_for("A question for you")
+    window.type("ristan")
+    window.wait_for(ARMED)
+    window.press("escape")
+    window.wait_for("› tristan")
 
 
 def test_questions_queue_and_a_repeated_key_does_not_answer_the_next(canvas, window):

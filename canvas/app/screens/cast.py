@@ -85,7 +85,7 @@ class CastScreen(Finder[AgentView]):
             self.close()
             calls.start(desk, calls.go_to(desk, agent))
         elif button == "forget":
-            confirm_forget(desk, agent.name, self._reload)
+            calls.start(desk, confirm_forget(desk, agent.name, self._reload))
         elif button == "dismiss":
             self.buttons.let_go()
             calls.start(desk, self._dismiss(agent.name))

@@ -4,12 +4,14 @@ from collections.abc import Awaitable, Callable
 
 from canvas.app.desk import Desk
 from canvas.app.screens import calls, looks
+from canvas.base.errors import CanvasError
 from canvas.base.text import one_line
-from canvas.protocol.operations import Forget, Stop
+from canvas.protocol.operations import Forget, Read, Stop
+from canvas.protocol.views import Reading
 from widgets.confirmation import Confirmation
 
 
-def confirm_forget(
+async def confirm_forget(
     desk: Desk, name: str, then: Callable[[], Awaitable[None]] | None = None
 ) -> None:
     async def forget() -> None:
@@ -17,7 +19,10 @@ def confirm_forget(
         if then:
             await then()
 
-    shown = one_line(name, 40)
+    agent = (await calls.fetch(desk, Read(name), Reading)).agent
+    shown = one_line(agent.name, 40)
+    if agent.state != "dismissed":
+        raise CanvasError(f"{shown} is on screen; dismiss it first")
     text = (
         f"This deletes the record of {shown}: its tasks, its transcript and the way back to its "
         "memory. It cannot be recalled afterwards. Files that it changed stay as they are."

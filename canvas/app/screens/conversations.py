@@ -20,7 +20,9 @@ async def show_conversations(desk: Desk) -> None:
 class ConversationsScreen(Browser[ConversationView]):
     def __init__(self, desk: Desk, conversations: list[ConversationView]) -> None:
         empty = "None yet. To open one: let AGENT talk to AGENT on the PROJECT"
-        super().__init__("Conversations between projects", empty, "↑↓ move · PgDn scroll")
+        super().__init__(
+            "Conversations between projects", empty, "↑↓ move · PgDn scroll · Esc close"
+        )
         self._desk = desk
         self.picker.fill(conversations)
 

@@ -41,11 +41,22 @@ def _section(title: str, note: str, rows: Iterable[tuple[str, str]]) -> list[Blo
     return blocks
 
 
+def _keys(desk: Desk) -> list[tuple[str, str]]:
+    rows = [(", ".join(map(label, keys)), meaning) for _, keys, meaning in desk.bindings() if keys]
+    # The nine keys for the panels take one row, if they differ only by their digit.
+    ones = (keys[:-1] for keys, meaning in rows if meaning.endswith("panel 1"))
+    modifier = next(ones, "")
+    nine = [(f"{modifier}{number}", f"Go to panel {number}") for number in range(1, 10)]
+    if set(nine) <= set(rows):
+        at = rows.index(nine[0])
+        rows[at : at + 9] = [(f"{nine[0][0]}…9", "Go to that panel")]
+    return rows
+
+
 def show_help(desk: Desk) -> None:
-    keys = [(", ".join(map(label, keys)), meaning) for _, keys, meaning in desk.bindings() if keys]
     commands = ((command.usage, command.summary) for command in COMMANDS.values())
     blocks = [
-        *_section("Keys", "all others belong to the focused panel", keys),
+        *_section("Keys", "all others belong to the focused panel", _keys(desk)),
         *_section("Keys", "in the command bar", _BAR_KEYS.items()),
         *_section("Lines", "", _LINES.items()),
         *_section("Commands", "", commands),

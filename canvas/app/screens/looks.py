@@ -60,6 +60,11 @@ def colour_of(desk: Desk, name: str, project: str | None = None) -> str:
     return colour(desk, agent) if agent else "$foreground"
 
 
+def local(desk: Desk, name: str) -> str:
+    """Without its `@project`, if that is the project on show."""
+    return name.removesuffix(f"@{desk.project.name}")
+
+
 def cell(text: str, width: int, style: str = "") -> Content:
     """One column of a list's row, and the space after it."""
     return fit(Content.styled(one_line(text, max(width, 1)), style), width) + " "

@@ -52,7 +52,7 @@ async def open_screen(desk: Desk, parsed: Parsed) -> bool:
         case op.Forget(name):
             from canvas.app.screens.confirmations import confirm_forget
 
-            confirm_forget(desk, name)
+            await confirm_forget(desk, name)
         case op.Stop():
             from canvas.app.screens.confirmations import confirm_stop
 

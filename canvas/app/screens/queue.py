@@ -12,17 +12,21 @@ from widgets.buttons import Button
 from widgets.pager import Block
 
 
+def ends(desk: Desk, message: MessageView) -> tuple[str, str]:
+    return looks.local(desk, message.sender), looks.local(desk, message.recipient)
+
+
 def _route(desk: Desk, message: MessageView, width: int) -> Content:
     """Who sent it to whom, as a column."""
     sender, recipient = (
         Content.styled(one_line(name, width // 2 - 1), looks.colour_of(desk, name))
-        for name in (message.sender, message.recipient)
+        for name in ends(desk, message)
     )
     return (sender + Content.styled(" → ", "$muted") + recipient).truncate(width + 2, pad=True)
 
 
 def in_full(desk: Desk, message: MessageView, answer_first: bool = False) -> list[Block]:
-    sender, recipient = (looks.colour_of(desk, n) for n in (message.sender, message.recipient))
+    sender, recipient = (looks.colour_of(desk, n) for n in ends(desk, message))
     note = f"{looks.clock(message.sent)} · {message.status}"
     blocks = [
         looks.heading(f"{message.sender} → {message.recipient} ({message.kind})", note, sender)

@@ -9,7 +9,7 @@ from textual.widget import Widget
 
 from canvas.app.desk import Desk
 from canvas.app.screens import calls, looks
-from canvas.app.screens.queue import in_full
+from canvas.app.screens.queue import ends, in_full
 from canvas.base.text import one_line
 from canvas.protocol.operations import Timeline
 from canvas.protocol.views import MessageView, TimelineView
@@ -46,7 +46,7 @@ class TimelineScreen(Sheet):
         super().__init__(title, hint="←→ or a click picks a message · ↑↓ PgDn scroll")
         self._desk = desk
         colours = {agent.name: looks.colour(desk, agent) for agent in view.agents}
-        names = [name for each in view.messages for name in (each.sender, each.recipient)]
+        names = [name for each in view.messages for name in ends(desk, each)]
         lanes: dict[str, list[Stretch]] = {
             name: [] for name in (*["you"] * ("you" in names), *colours, *names)
         }
@@ -57,7 +57,7 @@ class TimelineScreen(Sheet):
         place = {name: index for index, name in enumerate(lanes)}
         self._passages = []
         for message in view.messages:
-            source, target = place[message.sender], place[message.recipient]
+            source, target = (place[name] for name in ends(desk, message))
             self._passages.append(_Passage(Arrow(source, target, message.sent, False), message))
             if message.answered is not None and message.kind in ("request", "ask"):
                 answer = Arrow(target, source, message.answered, True)
