@@ -13,7 +13,7 @@ from canvas.terminal.keys import key_bytes
 from tests.harness import BIN, until
 
 BAR_KEY = "\x1c"
-_BAR_HAS_KEYS = "Tab complete"
+_BAR_HAS_KEYS = "Ctrl+K palette"
 _PANEL_HAS_KEYS = "command bar"
 
 

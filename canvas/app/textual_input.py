@@ -42,8 +42,8 @@ async def deliver(app: App[Any], screen: Screen[Any], typed: Key | Paste) -> Non
         app.post_message(event)
     elif isinstance(typed, Key) and (bound := screen.active_bindings.get(typed.name)):
         await app.run_action(bound.binding.action, bound.node)
-    elif screen.focused:
-        screen.focused.post_message(event.stop())  # Bubbling up would reach the dialog's bindings.
+    else:  # Bubbling up would reach the dialog's bindings.
+        (screen.focused or screen).post_message(event.stop())
 
 
 async def settled(app: App[Any]) -> None:
