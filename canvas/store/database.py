@@ -15,6 +15,8 @@ from canvas.store import search
 FORMAT = 1
 """The newest migration's revision."""
 
+MIGRATIONS = "canvas.store:migrations"
+
 _LOCK_PATIENCE = 3.0
 
 
@@ -48,7 +50,7 @@ def open_database(path: Path | str) -> Engine:
                 f"one reads up to {FORMAT}) and was left untouched. Upgrade Canvas"
             )
         connection.execute("PRAGMA journal_mode=WAL")
-        connection.execute("PRAGMA synchronous=NORMAL")
+        connection.execute("PRAGMA synchronous=FULL")  # What is acknowledged survives a power cut.
         if found is None:
             _create(engine)
         elif found < FORMAT:
@@ -65,7 +67,7 @@ def migrate(engine: Engine, revision: str) -> None:
     from alembic.config import Config
 
     config = Config()
-    config.set_main_option("script_location", "canvas.store:migrations")
+    config.set_main_option("script_location", MIGRATIONS)
     with engine.begin() as connection:
         connection.exec_driver_sql("BEGIN IMMEDIATE")  # sqlite3 opens none for DDL by itself
         config.attributes["connection"] = connection

@@ -55,7 +55,7 @@ class Ledger:
         """Rebuild everything in memory from the database."""
         self.session.close()
         rows = self.session.connection().exec_driver_sql("SELECT name, seq FROM sqlite_sequence")
-        self.last_ids: dict[str, int] = defaultdict(int, rows.tuples().all())
+        self.last_ids: dict[str, int] = defaultdict(int, map(tuple, rows))
         self.projects = self._live(Project, text("1"))
         self.agents = self._live(Agent, col(Agent.phase) != "dismissed")
         self.approvals = self._live(Approval, text("1"))
@@ -166,6 +166,11 @@ class Ledger:
         """The message, if it is still to be answered."""
         message = self.messages.get(number or 0)
         return message if message and message.status not in FINISHED else None
+
+    def request_of(self, turn: Turn | None) -> Message | None:
+        """The open task that the turn's words answer. They never answer another project."""
+        task = self.task(turn.task_id) if turn else None
+        return task if task and task.kind == "request" else None
 
     def _place(self, message: Message) -> Messages:
         match message.status:

@@ -215,8 +215,7 @@ def report(ledger: Ledger, standing: Standing, operation: op.Report) -> Result:
     check_text(text, "report")
     agent.last_words = operation.summary
     ledger.record(agent, "said", text)
-    turn = ledger.turns.get(agent.id)
-    if task := ledger.task(turn.task_id if turn else None):
+    if task := ledger.request_of(ledger.turns.get(agent.id)):
         heading = f"→ {task.sender} (report)"
         ledger.write(agent.project_id, agent.id, "sent", heading, text, peer=task.sender)
         answers.finish(ledger, task, text, operation.status, status="answered")

@@ -117,14 +117,19 @@ def undelivered(ledger: Ledger, number: int, reason: str) -> None:
     message = ledger.task(number)
     if not message or message.status != "sent":
         return
-    if message.kind == "wake" and (agent := ledger.agent(message.recipient_id)):
-        # The answers in it must not be lost, so the model gets them with its next turn.
-        context.tell(ledger, agent, message.text)
-        ledger.note(agent, f"could not be woken: {reason}", "error")
-        if task := ledger.task(message.task_id):
-            answers.fail(ledger, task, f"{agent.name} could not be woken: {reason}")
+    if message.kind == "wake":
+        _keep_for_later(ledger, message, reason)
     answers.fail(ledger, message, "it was not delivered" if message.kind == "ask" else reason)
     free(ledger, message)
+
+
+def _keep_for_later(ledger: Ledger, wake: Message, reason: str) -> None:
+    """The answers in a wake that will not happen reach the model with its next turn."""
+    if agent := ledger.agent(wake.recipient_id):
+        context.tell(ledger, agent, wake.text)
+        ledger.note(agent, f"was not woken: {reason}", "error")
+        if task := ledger.task(wake.task_id):
+            answers.fail(ledger, task, f"{agent.name} was not woken: {reason}")
 
 
 def unfinished(ledger: Ledger, standing: Standing, name: str | None) -> list[Message]:
@@ -154,7 +159,8 @@ def cancel(ledger: Ledger, standing: Standing, operation: op.Cancel) -> Result:
             raise CanvasError(f"message {number} is not waiting or running; :queue lists them")
     else:
         agent = names.find(ledger, standing.project, target)
-        first = next(iter(unfinished(ledger, standing, target)), None)
+        waiting = unfinished(ledger, standing, target)
+        first = next((message for message in waiting if message.kind != "response"), None)
         if not (message := ledger.task(agent.paused_id) or first):
             raise CanvasError(f"{agent.name} has no message to cancel")
     withdraw(ledger, message, "cancelled by the person")
@@ -169,6 +175,8 @@ def withdraw(ledger: Ledger, message: Message, reason: str) -> None:
     elif message.status in ("sent", "running"):
         ledger.effects.append(Withdraw(message.id))
         free(ledger, message)
+    if message.kind == "wake" and message.status != "running":
+        _keep_for_later(ledger, message, reason)
     answers.fail(ledger, message, reason, "cancelled")
 
 

@@ -105,8 +105,7 @@ def close(ledger: Ledger, agent: Agent) -> tuple[Turn | None, Message | None, Me
     turn.ended = ledger.now
     if agent.current_id in (turn.cause_id, turn.task_id):
         agent.current_id = None
-    task = ledger.task(turn.task_id)
-    return turn, ledger.task(turn.cause_id), task if task and task.kind == "request" else None
+    return turn, ledger.task(turn.cause_id), ledger.request_of(turn)
 
 
 def _spend(ledger: Ledger, cause: Message | None) -> None:

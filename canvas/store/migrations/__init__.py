@@ -1,0 +1,1 @@
+"""Alembic migrations. Revisions count up from 1, and are the database's format."""
