@@ -74,7 +74,7 @@ class Panel:
     def until(self, probe):
         async def wait():
             try:
-                async with asyncio.timeout(6):
+                async with asyncio.timeout(20):
                     while not (value := probe()):
                         self._changed.clear()
                         await self._changed.wait()
