@@ -17,7 +17,7 @@ class BackgroundWork:
         self._awaited = False
 
     def new_task(self) -> None:
-        """What runs already, such as a development server, will not hold up this prompt's answer."""
+        """What runs already, such as a development server, does not hold up this answer."""
         self._earlier = set(self._running)
 
     def add(self, ids: Iterable[str]) -> None:

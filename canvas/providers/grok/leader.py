@@ -16,6 +16,8 @@ from canvas.providers.grok.turns import HOOKS, Message, Turns
 
 SOCKET_CHECK = 0.02
 """Seconds between looks for the leader's socket. It gives no sign when it listens."""
+TOOLS_GRACE = 1
+"""Seconds. Grok's word that its tools are loaded is sometimes lost; by then those it listed are."""
 
 _OWN_TOOL = re.compile(r"canvas__[a-z]+(_[a-z]+)*")
 _DIALOGS = {
@@ -40,6 +42,7 @@ class LeaderMode:
         self._dialogs: dict[object, Message] = {}
         self._typed: dict[object, str] = {}
         self._sent: dict[str, int] = {}
+        self.tools_listed = False
         self.running = ""
         """The id of what runs, also of what no hook tells of: a shell command, or /compact."""
         self.refused = False
@@ -91,6 +94,7 @@ class LeaderMode:
         match message:
             case {"method": "session/new" | "session/load", "params": params}:
                 self._opening[message["id"]] = params.get("sessionId")
+                self.tools_listed = False
                 return message | {"params": self._with_canvas(params)}
             case {"method": "session/prompt", "params": params}:
                 self._follow(params["sessionId"])
@@ -130,8 +134,9 @@ class LeaderMode:
                 self._dialogs[request] = message
                 self._show_dialog()
             case {"method": "_x.ai/mcp_initialized", "params": {"sessionId": session}}:
-                self._with_tools.add(session)
-                self._follow(self._session)
+                self._tools_loaded(session)
+            case {"method": "_x.ai/mcp/server_status", "params": {"name": "canvas"} as status}:
+                self._tools_loaded(status["sessionId"])
             case {"method": "_x.ai/queue/changed", "params": queue}:
                 if queue["sessionId"] == self._session:
                     self.running = queue.get("runningPromptId") or ""
@@ -148,6 +153,7 @@ class LeaderMode:
                 self._answered(self._typed.pop(request), message)
             case {"id": request, "result": result} if request in self._opening:
                 self._follow(self._opening.pop(request) or result["sessionId"])
+                self._cli.host.run_task(self._expect_tools(self._session))
         return message
 
     def _hook(self, hook: Message) -> None:
@@ -180,6 +186,15 @@ class LeaderMode:
             self.running = ""
         self._turns.end(prompt, outcome)
         self._cli.changed()
+
+    async def _expect_tools(self, session: str) -> None:
+        await self._cli.until(lambda: self.tools_listed)
+        await self._cli.until(lambda: session in self._with_tools, TOOLS_GRACE)
+        self._tools_loaded(session)
+
+    def _tools_loaded(self, session: str) -> None:
+        self._with_tools.add(session)
+        self._follow(self._session)
 
     def _follow(self, session: str) -> None:
         if session != self._session:

@@ -32,7 +32,7 @@ class PlainMode:
         self._cli = cli
         self._turns = turns
         self._server = server
-        self.has_tools = False
+        self.tools_listed = False
 
     def start(self, setup: Setup, environment: Mapping[str, str]) -> list[str]:
         """Write the agent profile that adds Canvas's tools and hooks, and return its flags."""
@@ -98,7 +98,7 @@ class PlainMode:
                 terminal.write(encode_mouse(0, *place, release, terminal.emulator.modes))
 
     async def _become_ready(self) -> None:
-        await self._cli.until(lambda: self.has_tools)
+        await self._cli.until(lambda: self.tools_listed)
         self._cli.ready()
 
     async def _see_dialog_close(self) -> None:

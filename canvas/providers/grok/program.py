@@ -68,9 +68,8 @@ class Grok(AgentCli):
     def withdraw(self, delivery: Delivery) -> bool:
         return isinstance(self._mode, LeaderMode) and self._mode.refused
 
-    def occupied(self) -> str:
-        running = isinstance(self._mode, LeaderMode) and self._mode.running
-        return "waits for the end of a command" if running else ""
+    def occupied(self) -> bool:
+        return isinstance(self._mode, LeaderMode) and bool(self._mode.running)
 
     def prompt_is_empty(self) -> bool:
         return screen.prompt_is_empty(self.terminal.emulator)
@@ -83,8 +82,8 @@ class Grok(AgentCli):
         return await self._mode.on_hook(payload) if isinstance(self._mode, PlainMode) else {}
 
     def on_tools_listed(self) -> None:
-        if isinstance(self._mode, PlainMode):
-            self._mode.has_tools = True
+        if self._mode:
+            self._mode.tools_listed = True
             self.changed()
 
     async def is_subagent(self, tool: str, meta: Mapping[str, Any]) -> bool:

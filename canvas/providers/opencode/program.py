@@ -62,9 +62,8 @@ class OpenCode(AgentCli):
     def withdraw(self, delivery: Delivery) -> bool:
         return self._refused
 
-    def occupied(self) -> str:
-        running = self._entering or self.memory in self._turns.running
-        return "waits for the end of a command" if running else ""
+    def occupied(self) -> bool:
+        return self._entering or self.memory in self._turns.running
 
     def keystrokes(self, delivery: Delivery) -> bytes:
         if delivery.kind != "slash":

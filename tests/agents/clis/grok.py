@@ -37,15 +37,10 @@ class Adapter(Cli):
             "GROK_DEFAULT_SELECTED_PERMISSION": "allow_once",
         }
 
-    def settings(self, deny=(), more=""):
-        allow = [
-            "Bash(echo *)",
-            "Bash(sleep *)",
-            "Bash(cat *)",
-            "Edit",
-            "MCPTool(own__*)",
-            "AgentMessage",
-        ]
+    def settings(self, allow=("*",), ask=("Bash(cp *)", "MCPTool(canvas__*)"), deny=(), more=""):
+        """Only `*` lets it start a subagent unasked, so what should ask is listed instead."""
+        rules = {"allow": allow, "ask": ask, "deny": deny}
+        permission = "".join(f"{action} = {json.dumps(rules[action])}\n" for action in rules)
         models = "".join(
             f'[model.{name}]\nmodel = "{name}"\nbase_url = "{self.model.url}/v1"\n'
             'api_key = "dummy"\n'
@@ -53,7 +48,7 @@ class Adapter(Cli):
         )
         return self.write(
             ".grok/config.toml",
-            f"[permission]\nallow = {json.dumps(allow)}\ndeny = {json.dumps(deny)}\n"
+            f"[permission]\n{permission}"
             "[features]\nremote_fetch = false\n"
             "[marketplace]\ndefault_skills_installs_purged = true\n"  # or it adds this itself
             f'[models]\ndefault = "scripted"\n{models}{more}',

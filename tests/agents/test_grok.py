@@ -1,0 +1,231 @@
+"""What is particular to Grok, with its leader and in plain mode."""
+
+import json
+import os
+import threading
+
+import psutil
+import pytest
+
+from canvas.protocol import operations
+from tests.agents.install import BIN
+from tests.agents.model import call, fail, say
+from tests.agents.person import PATIENCE
+from tests.agents.turns import wait_asked
+from tests.harness import until
+
+pytestmark = [pytest.mark.agents, pytest.mark.timeout(400)]
+
+CLEAR_LINE = b"\x15"
+QUESTION = {
+    "question": "Which colour?",
+    "options": [{"label": name, "description": name} for name in ("teal", "plum")],
+}
+
+
+@pytest.fixture
+def grok(use):
+    return use("grok")
+
+
+@pytest.fixture
+def plain(grok, canvas):
+    """A provider whose deny flag a leader would ignore."""
+    grok.settings(allow=["Bash(echo *)", "Bash(cat *)"], ask=[])
+    return own_provider(canvas, args=["--deny", "Bash(touch *)", "--rules", "Mind the gap."])
+
+
+@pytest.fixture(params=["leader", "plain"])
+def either(request, grok):
+    return request.getfixturevalue("plain") if request.param == "plain" else "grok"
+
+
+def own_provider(canvas, **entry):
+    canvas.settings(json.dumps({"providers": {"mine": {"base": "grok", **entry}}}))
+    return "mine"
+
+
+def wait_note(person, text):
+    until(lambda: text in person.agents["ada"].note, f"the header says {text!r}", PATIENCE)
+
+
+def has_leader(canvas):
+    family = psutil.Process(canvas.json("status")["pid"]).children()
+    return any("leader" in process.cmdline() for process in family)
+
+
+def test_a_first_task_waits_behind_the_trust_screen(either, canvas, model, person):
+    hooks = {"Stop": [{"hooks": [{"type": "command", "command": "true"}]}]}
+    (canvas.folder / ".grok/hooks").mkdir(parents=True)
+    (canvas.folder / ".grok/hooks/own.json").write_text(json.dumps({"hooks": hooks}))
+    model.script("the first task", call("canvas.cast"))
+    person.spawn("ada", either, task="the first task")
+    wait_note(person, "trust")
+    assert person.agents["ada"].state == "needs-you" and not model.requests
+    person.press("ada", b"y")
+    assert "ada" in wait_asked(model, "the first task", step=1).results[0]
+
+
+def test_a_login_screen_needs_the_person(grok, canvas, person):
+    grok.write(".grok/config.toml", "[features]\nremote_fetch = false\n")
+    del canvas.env["XAI_API_KEY"]
+    person.spawn("ada", "grok", wait=False)
+    wait_note(person, "log in")
+
+
+def test_a_wake_keeps_plan_mode_and_the_model(either, canvas, model, person):
+    canvas.run("spawn", "ada", "--provider", either, "--model", "other")
+    person.open()
+    person.wait_state("ada", "idle")
+    person.press("ada", b"\x1b[Z")
+    person.wait_shown("ada", "other · plan")
+    model.script("get help", call("canvas.bring_in", agents=[{"name": "bob"}]))
+    person.send("ada", "command", "get help")
+    until(lambda: person.approvals, "a question for the person", PATIENCE)
+    request = wait_asked(model, "get help")
+    assert request.model == "other" and "plan mode is active" in request.text.lower()
+
+
+def test_a_question_needs_the_person(either, model, person):
+    released = threading.Event()
+    model.script(
+        "ask me", call("ask_user_question", questions=[QUESTION]), say("noted", wait=released)
+    )
+    person.spawn("ada", either)
+    answer = person.begin_request("ada", "ask me")
+    wait_note(person, "asks a question")
+    person.wait_shown("ada", "plum")
+    person.press("ada", b"\r")
+    person.wait_state("ada", "working")
+    released.set()
+    assert answer().text == "noted" and "teal" in model.requests[-1].results[0]
+
+
+def test_a_turn_stopped_before_the_model_spoke_is_an_interruption(either, model, person):
+    model.script("think", say("", wait=threading.Event()))
+    person.spawn("ada", either)
+    person.begin_request("ada", "think")
+    wait_asked(model, "think")
+    person.wait_shown("ada", "[stop]")
+    person.press("ada", b"\x03")
+    wait_note(person, "interrupted")
+
+
+def test_info_comes_with_the_persons_own_turn(either, model, person):
+    model.script("my words", call("shell", command="echo hm"))
+    person.spawn("ada", either)
+    person.send("ada", "info", "the tap leaks")
+    person.submit("ada", "my words")
+    request = wait_asked(model, "my words", step=0 if either == "grok" else 1)
+    assert "the tap leaks" in request.text
+    person.ask("ada", "and then")
+    assert wait_asked(model, "and then").text.count("the tap leaks") == 1
+
+
+def test_a_message_attaches_no_file_but_the_persons_prompt_does(grok, canvas, model, person):
+    (canvas.folder / "notes.txt").write_text("the private contents")
+    person.spawn("ada", "grok")
+    person.send("ada", "info", "see @notes.txt:1-1")
+    person.ask("ada", "look at @notes.txt and @decorator")
+    assert "the private contents" not in model.requests[0].text
+    assert "@ notes.txt and @decorator" in model.requests[0].prompt
+    person.bar("ada", "now read @notes.txt")
+    assert "the private contents" in wait_asked(model, "now read").text
+
+
+def test_an_earlier_server_in_the_background_holds_no_answer(either, grok, canvas, model, person):
+    gate = canvas.folder / "gate"
+    os.mkfifo(gate)
+    model.script("serve", grok.background(f"cat {gate}"), call("canvas.report", summary="up"))
+    person.spawn("ada", either)
+    assert person.ask("ada", "serve it") == "up"
+    assert person.ask("ada", "something else") == "ok"
+
+
+def test_plain_mode_keeps_deny_flags_and_types_only_into_an_empty_prompt(
+    plain, grok, canvas, model, person
+):
+    model.script(
+        "try it",
+        call("shell", command="touch forbidden"),
+        grok.needs_permission("made"),
+        call("canvas.report", summary="tried"),
+    )
+    person.spawn("ada", plain)
+    assert not has_leader(canvas)
+    person.send("ada", "info", "the tap leaks")
+    person.type("ada", "my draft")
+    answer = person.begin_request("ada", "try it\n" + "long line " * 2000)
+    wait_note(person, "empty prompt")
+    assert not model.requests
+    person.press("ada", CLEAR_LINE)
+    wait_note(person, "asks for permission")
+    person.wait_shown("ada", grok.dialog_text)
+    person.press("ada", *grok.approve_keys)
+    assert answer().text == "tried"
+    assert [file.name for file in canvas.folder.iterdir()] == ["made"]
+    for words in ("the tap leaks", "Mind the gap.", "You work in Canvas"):
+        assert words in model.requests[0].text
+
+    model.script("break", fail(400))
+    assert "scripted failure" in person.begin_request("ada", "break")().text
+
+    model.script("think", say("", wait=threading.Event()))
+    cancelled = person.begin_request("ada", "think")
+    wait_asked(model, "think")
+    person.type("ada", "another draft")
+    person.do(operations.Cancel("ada"))
+    assert cancelled().status == "failed"
+    person.wait_state("ada", "idle")
+    assert "another draft" in person.screen("ada")
+
+
+def test_plain_mode_follows_a_new_conversation_and_resumes_it(plain, model, person):
+    person.spawn("ada", plain)
+    person.ask("ada", "remember the walrus")
+    person.ask("ada", "/new")
+    model.script("the heron", call("canvas.report", summary="kept"))
+    assert person.ask("ada", "remember the heron") == "kept"
+    person.wait_state("ada", "idle")
+    person.do(operations.Dismiss(["ada"]))
+    person.do(operations.Recall("ada"))
+    model.script("and now", call("canvas.report", summary="back"))
+    assert person.ask("ada", "and now") == "back"
+    history = wait_asked(model, "and now").text
+    assert "the heron" in history and "the walrus" not in history
+
+
+def test_plain_mode_waits_for_a_background_subagent_and_refuses_its_report(
+    plain, grok, model, person
+):
+    grok.settings(ask=[])
+    done = threading.Event()
+    model.script("get help", call("spawn_subagent", description="x", prompt="dig"), say("begun"))
+    model.script("dig", call("canvas.report", summary="not mine"), say("gold", wait=done))
+    person.spawn("ada", plain)
+    answer = person.begin_request("ada", "get help")
+    until(lambda: person.read("ada").last_words == "begun", "its turn ends", PATIENCE)
+    assert "Only the agent itself" in wait_asked(model, "dig", step=1).results[0]
+    done.set()
+    assert answer().text == "ok"
+
+
+def test_plain_mode_keeps_the_tools_that_flags_remove_removed(plain, canvas, model, person):
+    own_provider(canvas, args=["--disable-web-search", "--no-subagents", "--no-plan"])
+    person.spawn("ada", plain, task="look")
+    tools = set(wait_asked(model, "look").tools)
+    assert "read_file" in tools and not tools & {"web_search", "spawn_subagent", "enter_plan_mode"}
+
+
+def test_a_sandbox_in_the_persons_settings_is_kept(grok, canvas, model, person):
+    grok.settings(ask=[], more='[sandbox]\nprofile = "devbox"\n')
+    model.script("look", call("canvas.report", summary="sandboxed"))
+    person.spawn("ada", "grok")
+    assert person.ask("ada", "look") == "sandboxed" and not has_leader(canvas)
+
+
+def test_a_version_without_a_leader_is_typed_to(plain, grok, canvas, model, person):
+    older = grok.write("grok", f'#!/bin/sh\n[ "$1" != agent ] && exec {BIN}/grok "$@"\n')
+    older.chmod(0o755)
+    person.spawn("ada", own_provider(canvas, command=[str(older)]))
+    assert person.ask("ada", "hello") == "ok" and not has_leader(canvas)
