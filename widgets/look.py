@@ -25,8 +25,10 @@ class Look:
         self.warning = sgr(palette.warning)
         self.error = sgr(palette.error)
         self.key = f"1;{self.accent}"
-        self.alert = f"1;7;{self.warning}"
-        self.selection = "7" if palette.terminal_colours else sgr(palette.selection, True)
+        if palette.terminal_colours:  # Their background is unknown, so these set both colours.
+            self.alert, self.selection = f"30;{sgr(palette.warning, True)}", "7;39"
+        else:
+            self.alert, self.selection = f"1;7;{self.warning}", sgr(palette.selection, True)
         self._agents = [sgr(colour) for colour in palette.agents]
         self._states = {
             "working": sgr(palette.success),

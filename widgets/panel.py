@@ -45,7 +45,7 @@ class Panel:
         self.region, self._look = region, look
         x, y, width, height = region.x + 1, region.y + 1, region.width - 2, region.height - 2
         roomy = height >= 6
-        digest = min(max((height - 2) // 4, 2), 6) + 1 if self.transcript.entries and roomy else 0
+        digest = min(max((height - 2) // 4, 1), 6) + 1 if self.transcript.entries and roomy else 0
         taken = max(height * 3 // 4, digest) if self.expanded and roomy else digest
         self.terminal_size = (width, height - digest)
         self.terminal.width, self.terminal.height = width, height - taken
@@ -95,7 +95,8 @@ class Panel:
 
     def _framed(self, view: Scrollback, top: int, heights: Iterable[int]) -> Iterator[Placed]:
         thumb, side = view.thumb(), self._side
+        selected = self._look.alert if view.found else self._look.selection
         for y in heights:
-            if (row := view.shown(y, self._look.selection)) is not None:
+            if (row := view.shown(y, selected)) is not None:
                 right = ("█", self._look.accent) if y in thumb else side
                 yield self.region.x, top + y, [side, *row, right]

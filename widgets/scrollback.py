@@ -18,6 +18,8 @@ class Scrollback(ABC):
         """The first line on show, or None while the view follows the output."""
         self.selection: tuple[Place, Place] | None = None
         """The first cell, and the place after the last."""
+        self.found = False
+        """The selection is a search's match."""
 
     @property
     @abstractmethod
@@ -38,6 +40,7 @@ class Scrollback(ABC):
 
     def follow(self) -> None:
         self.scroll = self.selection = None
+        self.found = False
 
     def shown(self, y: int, selected: str) -> Row | None:
         """The row at a height in the view, with its selected cells in that style."""

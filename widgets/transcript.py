@@ -49,9 +49,12 @@ class TranscriptView(Scrollback):
         self._look = look
         self._laid: list[_Laid] = []
         self._unlaid = 0
+        self._digest: list[Row] = []
 
     def place(self, width: int, height: int, look: Look) -> None:
         stale = width != self.width or look is not self._look
+        if stale or height != self.height:
+            self._digest = []
         self.width, self.height, self._look = width, height, look
         if stale:
             self._start_over()
@@ -60,6 +63,7 @@ class TranscriptView(Scrollback):
         if self.entries and entry.id <= self.entries[-1].id:
             return
         self.entries.append(entry)
+        self._digest = []
         if self.scroll is not None or self.selection:
             self._laid += self._lay_out(entry)
             return
@@ -72,6 +76,7 @@ class TranscriptView(Scrollback):
         earlier = [entry for entry in entries if not self.entries or entry.id < self.entries[0].id]
         self.entries[:0] = earlier
         self._unlaid += len(earlier)
+        self._digest = []
 
     @property
     def wants_earlier(self) -> bool:
@@ -103,6 +108,8 @@ class TranscriptView(Scrollback):
 
     def digest(self) -> list[Row]:
         """The newest entries. Responses that came together share the rows; older ones get one."""
+        if self._digest:
+            return self._digest
         newest = self.entries[: -self.height - 1 : -1]
         together = max(1, len(list(takewhile(lambda entry: entry.kind == "response", newest))))
         rows: list[Row] = []
@@ -111,7 +118,8 @@ class TranscriptView(Scrollback):
                 rows[:0] = self._abridge(
                     entry, room // (together - index) if index < together else 1
                 )
-        return [fit(row, self.width) for row in rows + [[]] * (self.height - len(rows))]
+        self._digest = [fit(row, self.width) for row in rows + [[]] * (self.height - len(rows))]
+        return self._digest
 
     def _abridge(self, entry: Entry, height: int) -> list[Row]:
         start = entry._replace(text=entry.text[: self.width * (height + 1)])

@@ -90,10 +90,8 @@ class HubEvents:
         if any(project.id == board.project.id for project in update.projects):
             self._workspace.adopt_stored()
         self._workspace.match_board()
-        for line in update.lines:
-            self._workspace.panels.take_line(line)
         if update.lines:
-            self._workspace.arrange()  # A first line makes room for the transcript.
+            self._workspace.take_lines(update.lines)
         for notice in update.notices:
             window.tell(notice)
         if update.approvals is not None:

@@ -91,8 +91,8 @@ class Link(asyncio.Protocol):
         events = []
         for message in self._unpacker.feed(data):
             if isinstance(message, Answer):
-                answer = self._waiting.pop(message.id)
-                if not answer.cancelled():
+                answer = self._waiting.pop(message.id, None)
+                if answer and not answer.cancelled():
                     answer.set_result(message.result)
             elif not isinstance(message, Hello):
                 events.append(message)

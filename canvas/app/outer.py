@@ -16,7 +16,8 @@ ENTER = (
 )
 LEAVE = (
     "\x1b[?2026l\x1b[23;0t\x1b[<u\x1b[>4m\x1b[?2004l\x1b[?1004l\x1b[?1006l\x1b[?1003l"
-    "\x1b[?1002l\x1b[?1000l\x1b[?7h\x1b[0m\x1b[0 q\x1b[?1049l\x1b[?25h"
+    "\x1b[?1002l\x1b[?1000l\x1b[?7h\x1b[0m\x1b[0 q\x1b]112\x1b\\"
+    "\x1b[?1049l\x1b[?25h"
 )
 # The last question sets a 24-bit colour and asks what was set, since SSH drops COLORTERM.
 ASK_COLOURS = (
@@ -30,6 +31,13 @@ _COLOUR = re.compile(rb"\x1b\](10|11|4;\d{1,3});rgba?:" + rb"/".join([rb"([0-9a-
 
 def title(text: str) -> str:
     return f"\x1b]2;{one_line(text)}\x1b\\"
+
+
+def cursor_colour(palette: Palette) -> str:
+    """The terminal's own cursor may not show on the theme's background."""
+    if palette.terminal_colours or not palette.foreground.startswith("#"):
+        return "\x1b]112\x1b\\"
+    return f"\x1b]12;{palette.foreground}\x1b\\"
 
 
 def clipboard(text: str) -> str:

@@ -44,6 +44,7 @@ class Panels(dict[int, Panel]):
         for gone in self.keys() - headers.keys():
             del self[gone]
             self._transcribed.discard(gone)
+            self._fetching_transcript.discard(gone)
             self._fetching_history.discard(gone)
         for agent, header in headers.items():
             if agent in self:
@@ -100,18 +101,14 @@ class Panels(dict[int, Panel]):
         self._fetching_history.discard(lines.agent)
         self[lines.agent].terminal.remember(lines.start, lines.rows)
 
-    def take_line(self, line: Line) -> None:
-        if line.agent is not None and line.agent in self:
-            self[line.agent].transcript.add(self._board.entry(line))
-
     async def _fetch_transcript(self, agent: int, panel: Panel) -> None:
         if self.get(agent) is not panel:
             return
         view = panel.transcript
         before = view.entries[0].id if view.entries else None
         result = await self._hub.call(Transcript(self._board.agents[agent].name, before, _PAGE))
-        self._fetching_transcript.discard(agent)
         if self.get(agent) is panel:
+            self._fetching_transcript.discard(agent)
             lines = msgspec.convert(result.data or [], list[Line])
             view.add_earlier([self._board.entry(line) for line in lines])
             view.complete = len(lines) < _PAGE

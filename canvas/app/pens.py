@@ -58,6 +58,8 @@ class Pens:
             elif word in _NUMBERED:
                 layer, number = _NUMBERED[word]
                 colours[layer] = self._colour(layer, [number]) if self._ansi else word
+            elif word == "39":
+                colours.pop("38", None)
             elif word:
                 others.append(word)
         return f"\x1b[{';'.join([*others, *colours.values()])}m"

@@ -161,7 +161,7 @@ class Pointer:
         self, agent: int, panel: Panel, view: Scrollback, region: Region, mouse: Mouse
     ) -> None:
         line, column = anchor = _place(view, region, mouse)
-        view.selection = None
+        view.selection, view.found = None, False
         if self._clicks == 3:
             view.selection = (line, 0), (line, view.width)
         elif self._clicks == 2:

@@ -97,7 +97,7 @@ class Router:
         if action:
             self._send_run()
             window.actions.run(action)
-        elif not in_terminal and key.name in _PAGES and not window.covered():
+        elif not in_terminal and key.name in _PAGES and not window.home.bar.box.display:
             window.scrolling.page(_PAGES[key.name])
         else:
             return False

@@ -82,7 +82,7 @@ class Scrolling:
             return
         line, column, cells = found.match
         more, end = divmod(column + cells - 1, max(view.size[0], 1))
-        view.selection = (line, column), (line + more, end + 1)
+        view.selection, view.found = ((line, column), (line + more, end + 1)), True
         if not view.first <= line < view.first + view.height:
             view.scroll_to(line - view.height // 2)
 

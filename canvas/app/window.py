@@ -55,7 +55,7 @@ class Window(PaintedApp):
     #stage { height: 1fr; }
     #status { height: 1; }
     ToastRack { margin-bottom: 3; }
-    Toast { background: $surface; padding: 0 1; border: round $primary; }
+    Toast { width: 52; max-width: 100%; margin: 0; padding: 0 1; background: $surface; }
     Toast.-information { border: round $primary; }
     Toast.-error { border: round $error; }
     """
@@ -89,7 +89,7 @@ class Window(PaintedApp):
 
     async def on_mount(self) -> None:
         asyncio.get_running_loop().set_exception_handler(self._on_loop_error)
-        self.terminal.write(outer.ASK_COLOURS)
+        self.terminal.write(outer.ASK_COLOURS + outer.cursor_colour(self._palette))
         self.read_settings()
         await self.hub.start()
         if self._first_layout:
@@ -183,6 +183,7 @@ class Window(PaintedApp):
 
     def _redraw(self) -> None:
         self.painting.painter.pens = Pens(self._palette, self._outer_colours.truecolour)
+        self.terminal.write(outer.cursor_colour(self._palette))
         self.painting.start_over()
         self.refresh()
 

@@ -12,13 +12,16 @@ from canvas.app.connection import Connection
 from canvas.app.panels import Panels
 from canvas.commands.table import LAYOUTS
 from canvas.protocol.operations import SaveLayout
+from canvas.protocol.views import Line
 from widgets.empty import empty_rows
 from widgets.look import Look
 from widgets.panel import Panel
 from widgets.roster import Member, Roster
 from widgets.rows import Placed, Row
 from widgets.status_line import hint_row
+from widgets.transcript import TranscriptView
 
+_EMPTY = "No agent is open here."
 _STARTERS = [
     (":spawn", "opens an agent"),
     (":cast", "brings back an earlier one"),
@@ -42,6 +45,7 @@ class Workspace:
         """The panel that a dragged header is over."""
         self._board, self._hub, self.changed = board, hub, changed
         self._saving = 0
+        self._own_transcript = TranscriptView(look)
 
     @property
     def focused(self) -> Panel | None:
@@ -50,6 +54,7 @@ class Workspace:
 
     def open_project(self) -> None:
         self.panels.start_over()
+        self._own_transcript = TranscriptView(self.look)
         self.arrangement = self._stored()
 
     def adopt_stored(self) -> None:
@@ -70,6 +75,14 @@ class Workspace:
         mine.order = order
         self.arrange()
 
+    def take_lines(self, lines: list[Line]) -> None:
+        for line in lines:
+            if line.agent is None and line.project == self._board.project.id:
+                self._own_transcript.add(self._board.entry(line))
+            elif line.agent is not None and line.agent in self.panels:
+                self.panels[line.agent].transcript.add(self._board.entry(line))
+        self.arrange()  # A panel's first line makes room for its transcript.
+
     def arrange(self) -> None:
         self.plan = layout.plan(self.arrangement, self.arrangement.order, self.area)
         for agent, region in self.plan.panels.items():
@@ -79,6 +92,8 @@ class Workspace:
     def focus(self, agent: int) -> None:
         mine = self.arrangement
         if agent in self.panels and agent != mine.focus:
+            if left := self.focused:
+                left.terminal.selection = left.transcript.selection = None
             mine.focus = agent
             if agent not in self.plan.panels:
                 mine.guest = agent
@@ -89,9 +104,10 @@ class Workspace:
         mine = self.arrangement
         mine.name, mine.zoom, mine.shares = name, False, {}
         if name == "main" and mine.order:
+            agents = self._board.agents
             led = Counter(agent.parent for agent in self._board.here())
-            lead = max(mine.order, key=lambda agent: led[self._board.agents[agent].name])
-            mine.order.sort(key=lambda agent: agent != lead)
+            lead = max(mine.order, key=lambda agent: led[agents[agent].name])
+            mine.order.sort(key=lambda a: (a != lead, agents[a].parent != agents[lead].name))
         self.save()
 
     def swap(self, one: int, other: int) -> None:
@@ -113,8 +129,8 @@ class Workspace:
     def rows(self, typing: bool) -> Iterator[Placed]:
         """Everything in the area. `typing`: the focused terminal has the keyboard."""
         mine = self.arrangement
-        if not self.plan.panels:
-            yield from empty_rows("No agent is open here.", _STARTERS, self.area, self.look)
+        if not self.panels:
+            yield from empty_rows(_EMPTY, _STARTERS, self._own_transcript, self.area, self.look)
         members = []
         for number, agent in enumerate(mine.order, 1):
             panel, on_screen = self.panels[agent], agent in self.plan.panels

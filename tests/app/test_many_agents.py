@@ -51,6 +51,8 @@ def test_layouts_and_zoom_are_kept_for_the_project(canvas):
 def test_two_windows_of_different_sizes_both_stay_usable(canvas):
     canvas.shells("ada")
     with Window(canvas) as large, Window(canvas, size=(80, 24)) as small:
+        large.type("echo both $((6*7))\r")
+        small.wait_for("both 42")
         for window, other, size in ((large, small, "46 198"), (small, large, "20 78")) * 2:
             window.type("clear; seq 100; echo size $(stty size)\r")
             window.wait_for(f"size {size}")
@@ -79,5 +81,18 @@ def test_a_project_without_panels_says_what_to_do(canvas):
         window.wait_for("1 ada")
         canvas.run("dismiss", "ada")
         window.wait_for("No agent is open here")
+        window.type("!echo at $((6*7))\r")
+        window.wait_for("▏ at 42")
         window.type(":spawn bo --provider shell\r")
         window.wait_for("1 bo")
+
+
+def test_a_click_on_a_partner_goes_to_its_project(canvas):
+    canvas.shells("tristan")
+    canvas.shells("ares", cwd=canvas.project("backend"))
+    with Window(canvas) as window:
+        window.bar("let tristan talk to ares on the backend")
+        window.click(*window.find("⇄ ares on backend, 4 of 4 left"))
+        window.type("echo here is ${PWD##*/}\r")
+        window.wait_for("here is backend")
+        window.wait_for("⇄ tristan on shop")

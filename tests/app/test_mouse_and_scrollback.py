@@ -4,6 +4,7 @@ import re
 from tests.app.probe import Probe
 from tests.harness import until
 from tests.window import Window
+from widgets.rows import text_of
 
 WHEEL_UP = 64
 NUMBERED = "".join(f"line {n:04}\r\n" for n in range(500))
@@ -63,6 +64,11 @@ def test_scrollback_stays_put_while_output_arrives_and_a_key_returns(canvas):
 
 def test_the_keyboard_scrolls_and_searches_without_touching_the_program(canvas):
     probe = Probe(canvas, says=NUMBERED)
+
+    def highlighted():
+        rows = (row for row in window.rows() if "line 02" in dict(row))
+        return [text_of(row).strip("┃█ ") for row in rows]
+
     with Window(canvas, size=(100, 30)) as window:
         window.wait_for("line 0499")
         window.press("shift+pageup")
@@ -72,10 +78,9 @@ def test_the_keyboard_scrolls_and_searches_without_touching_the_program(canvas):
         window.type("G/LINE\r")
         window.wait_for("no match for LINE")
         window.type("/line 02\r")
-        window.wait_for("line 0299")
+        until(lambda: highlighted() == ["line 0299"], window.text)
         window.type("n")
-        until(lambda: any(("line 02", style) in row and "98" in str(row) for row in window.rows()
-                          for _, style in row), window.text)  # fmt: skip
+        until(lambda: highlighted() == ["line 0298"], window.text)
         window.type("y")
         wait_copied(window, "line 0298")
         window.type("qa")

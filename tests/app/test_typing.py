@@ -120,3 +120,13 @@ def test_full_screen_programs_work_in_a_panel(canvas, command, shows, keys, then
         window.wait_for(then)
         window.type(leave)
         window.wait_for("ended 0")
+
+
+def test_a_program_hears_when_it_loses_and_gains_the_keyboard(canvas):
+    probe = Probe(canvas, says="\x1b[?1004h")
+    with Window(canvas) as window:
+        until(lambda: probe.heard.endswith(b"\x1b[I"), lambda: repr(probe.heard))
+        for keys, report in ((BAR_KEY, b"O"), (BAR_KEY, b"I"), ("\x1b[O", b"O"), ("\x1b[I", b"I")):
+            before = probe.heard
+            window.type(keys)
+            probe.wait_heard(before + b"\x1b[" + report)
