@@ -1,7 +1,6 @@
 """Finds the sub-command, importing only its module, and turns errors into exit statuses."""
 
 import importlib
-import sys
 
 import click
 
@@ -11,7 +10,7 @@ from canvas.base.text import plain
 # Heading in the help -> sub-command -> module in this package.
 SECTIONS: dict[str, dict[str, str]] = {
     "Workspace": {
-        "open": "window", "status": "hub", "stop": "hub", "doctor": "doctor",
+        "open": "window", "status": "hub", "stop": "hub", "doctor": "doctor", "demo": "demo",
         "completion": "completion",
     },
     "Agents": dict.fromkeys(
@@ -79,8 +78,8 @@ def canvas(ctx: click.Context, at: str | None) -> None:
 def run(args: list[str]) -> int:
     try:
         status: int | None = canvas.main(args, prog_name="canvas", standalone_mode=False)
-    except CanvasError as error:
-        print(f"canvas: {plain(str(error))}", file=sys.stderr)
+    except (CanvasError, OSError) as error:
+        click.echo(f"canvas: {plain(str(error))}", err=True)
         return 1
     except click.ClickException as error:
         error.show()
