@@ -8,7 +8,7 @@ INSTALL = $(BIN)/python -m pip install --quiet --disable-pip-version-check --edi
 # An installation holds absolute paths, so a checkout that has moved needs a new one.
 STAMP := .venv/at-$(firstword $(shell pwd -P | cksum))
 
-.PHONY: run test test-agents lint
+.PHONY: run test test-agents lint soak soak-short
 
 # `make run DIR=path` opens another project. Agents inherit this environment, so it gets the
 # `canvas` command alone, not the rest of .venv/bin, and loses make's own variables.
@@ -21,6 +21,12 @@ test: $(STAMP).dev
 
 test-agents: $(STAMP).dev
 	$(BIN)/python -m tests.agents.run
+
+soak: $(STAMP).dev
+	$(BIN)/python -m benchmarks.soak
+
+soak-short: $(STAMP).dev
+	$(BIN)/python -m benchmarks.soak --agents 20 --messages 4000 --kills 20
 
 lint: $(STAMP).dev
 	$(BIN)/ruff check

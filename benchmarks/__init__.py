@@ -1,0 +1,1 @@
+"""Benchmarks and the soak. They run the real `canvas` in a scratch home."""
