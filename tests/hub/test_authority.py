@@ -72,11 +72,12 @@ def test_a_panel_has_only_its_agents_authority(two, way):
 @pytest.mark.parametrize("scrub", [False, True])
 def test_a_detached_child_is_not_the_person(two, scrub):
     (two.folder / "detach.py").write_text(DETACH)
+    python = "env -i " * scrub + shlex.quote(sys.executable)
     for number, (line, refusal) in enumerate(attempts(two, scrubbed(two))):
         result = two.folder / f"result{number}"
         inside(
             two,
-            f"{'env -i ' * scrub}{shlex.quote(sys.executable)} detach.py {result.name} /usr/bin/{line}",
+            f"{python} detach.py {result.name} /usr/bin/{line}",
         )
         text = until(lambda r=result: r.exists() and r.read_text())
         assert ("belongs to no agent" if scrub else refusal) in text and "status 1" in text

@@ -69,4 +69,4 @@ def test_the_timeline_has_each_agents_spans_and_the_tasks(past):
     view = past.do(op.Timeline()).data
     states = [span.state for span in view.spans if span.agent == "circe"]
     assert states == ["starting", "working", "idle", "dismissed"]
-    assert [(m.recipient, m.answer) for m in view.messages][0] == ("circe", "circe is done")
+    assert (view.messages[0].recipient, view.messages[0].answer) == ("circe", "circe is done")

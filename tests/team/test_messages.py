@@ -1,8 +1,5 @@
 import re
 
-import pytest
-
-from canvas.base.errors import CanvasError
 from canvas.protocol import operations as op
 from canvas.protocol import program as events
 from canvas.team import effects, queues, team
