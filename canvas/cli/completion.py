@@ -26,6 +26,8 @@ def completion(ctx: click.Context, shell: str | None, install: bool) -> None:
     script = completer(ctx.find_root().command, {}, "canvas", "_CANVAS_COMPLETE").source()
     if shell == "zsh":
         script = f"(( $+functions[compdef] )) || {{ autoload -Uz compinit && compinit }}\n{script}"
+    elif shell == "fish":  # click's script would cut `bilal,cavus` at its comma.
+        script = script.replace('string split ","', 'string split --max 1 ","')
     if not install:
         click.echo(script)
         return

@@ -42,7 +42,7 @@ def show(result: Result, as_json: bool) -> None:
     """Print what succeeded, and then raise what did not."""
     if not as_json:
         if result.text:
-            click.echo(plain(result.text).removesuffix("\n"))
+            click.echo(plain(result.text).removesuffix("\n").encode())
     elif result.data is not None:
         click.echo(json.encode(result.data))
     elif not result.error:

@@ -63,7 +63,7 @@ class WithText(click.Command):
 def _join(ctx: click.Context, param: click.Parameter, words: tuple[str, ...]) -> str:
     if words != ("-",) or ctx.resilient_parsing:
         return " ".join(words)
-    data = sys.stdin.buffer.read(_LARGEST_INPUT + 1)
+    data = sys.stdin.buffer.read(_LARGEST_INPUT + 1) if sys.stdin else b""
     if len(data) > _LARGEST_INPUT:
         raise CanvasError(f"a message is limited to {_LARGEST_INPUT >> 10} KB")
     return data.decode(errors="surrogateescape")
