@@ -9,4 +9,4 @@ success: ansi_green
 warning: ansi_yellow
 error: ansi_red
 selection: ansi_bright_black
-agents: [ansi_cyan, ansi_magenta, ansi_green, ansi_yellow, ansi_blue, ansi_red]
+agents: [ansi_cyan, ansi_magenta, ansi_green, ansi_blue, ansi_red, ansi_yellow]

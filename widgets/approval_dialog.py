@@ -147,6 +147,8 @@ class ApprovalDialog(Sheet):
     def press(self, event: events.Key) -> bool:
         key = event.key
         if not self.armed:
+            if self.field and self.field.press(event):
+                self._edited()
             return True
         if key in ("up", "down") and self._request.choices:
             self._picker.press(key)
@@ -166,7 +168,7 @@ class ApprovalDialog(Sheet):
         return True
 
     def paste(self, text: str) -> None:
-        if self.armed and self.field:
+        if self.field:
             self.field.insert(text)
             self._edited()
         elif self.armed:

@@ -83,8 +83,7 @@ class Finder(Browser[Item]):
 
     DEFAULT_CSS = """
     Finder Field { height: 2; border-bottom: solid $line; }
-    Finder Picker { height: 1fr; max-height: 100%; margin-top: 0; }
-    Finder Pager { height: 7; }
+    Finder Picker { max-height: 55%; margin-top: 0; }
     """
 
     def __init__(self, title: str, field: Field, hint: str) -> None:

@@ -130,10 +130,11 @@ def test_questions_queue_and_a_repeated_key_does_not_answer_the_next(canvas, win
     window.wait_for("1 more waiting")
     window.wait_for(ARMED)
     window.press(*REFUSE, *REFUSE)
-    window.wait_for("A question for you")
-    window.wait_for(ARMED)
-    assert [each["kind"] for each in canvas.json("approvals")] == ["question"]
     window.type("Only two\r")
+    window.wait_for("› Only two")
+    until(lambda: any(ARMED in line and "Decline" in line for line in window.lines()))
+    assert [each["kind"] for each in canvas.json("approvals")] == ["question"]
+    assert "Only" not in canvas.screen("pat")
     window.press("escape")
     window.wait_gone("A question for you")
     window.bar(":approvals")
@@ -180,6 +181,8 @@ def test_a_long_message_says_how_much_is_unseen_and_scrolls_to_its_end(canvas, w
     canvas.run("msg", "tristan", "command", line)
     window.wait_for(ARMED)
     assert "more lines below" in window.text()
+    window.mouse(65, *window.find("filler"))
+    window.wait_gone("What tristan wants")
     window.press("end")
     window.wait_for("┃ the very end")
     window.wait_gone("more lines below")

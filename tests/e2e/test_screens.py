@@ -40,6 +40,20 @@ def test_the_cast_reads_recalls_and_forgets(canvas, window):
     canvas.wait_state("circe", "idle")
 
 
+def test_a_cast_query_shows_its_evidence(canvas, window):
+    canvas.run("msg", "--wait", "bilal", "request", "echo rounding")
+    window.bar(":cast rounding")
+    window.wait_for("Who worked on rounding")
+    window.wait_for("Found")
+    assert "▸ bilal" in window.text()
+    assert "lead" not in window.text()
+
+
+def test_forget_asks_only_about_an_agent_that_can_be_forgotten(window):
+    window.bar(":forget bilal")
+    window.wait_for("bilal is on screen; dismiss it first")
+
+
 def test_settings_save_a_choice_and_keep_the_rest_of_the_file(canvas, window):
     written = "# mine\nconversation_budget: 4  # enough\nproviders:\n  py: {base: shell}\n"
     canvas.settings(written)

@@ -85,12 +85,12 @@ class CastScreen(Finder[AgentView]):
             self.close()
             calls.start(desk, calls.go_to(desk, agent))
         elif button == "forget":
-            calls.start(desk, confirm_forget(desk, agent.name, self._reload))
+            self.call_next(calls.attempt, desk, confirm_forget(desk, agent.name, self._reload))
         elif button == "dismiss":
             self.buttons.let_go()
             calls.start(desk, self._dismiss(agent.name))
         else:
-            calls.start(desk, show_reading(desk, Read(agent.name), self.close))
+            self.call_next(calls.attempt, desk, show_reading(desk, Read(agent.name), self.close))
 
     async def _dismiss(self, name: str) -> None:
         await calls.run(self._desk, Dismiss([name]))

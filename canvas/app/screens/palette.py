@@ -29,7 +29,6 @@ class Ready(NamedTuple):
 
     name: str
     line: str
-    summary: str = ""
 
 
 Entry = AgentView | Command | Ready
@@ -38,6 +37,7 @@ Entry = AgentView | Command | Ready
 class Palette(Finder[Entry]):
     DEFAULT_CSS = """
     Palette > #frame { max-width: 96; max-height: 22; }
+    Palette > #frame > Picker { height: 1fr; max-height: 100%; }
     Palette Pager { display: none; }
     """
 
@@ -80,15 +80,17 @@ class Palette(Finder[Entry]):
     def keys(self, item: Entry) -> tuple[str, str]:
         if isinstance(item, AgentView):
             return item.name, " ".join((item.mission[:2000], item.provider, *item.files))
-        return item.name, item.summary
+        return item.name, item.summary if isinstance(item, Command) else ""
 
     def draw(self, item: Entry, width: int) -> Content:
+        if isinstance(item, Ready):
+            return highlight(looks.cell(item.name, width - 1), self.field.text)
         state: str
         if isinstance(item, AgentView):
             name = looks.cell(item.name, _NAME_WIDTH, f"bold {looks.colour(self._desk, item)}")
             about, state = self._about(item), item.state
         else:
-            name = looks.cell(item.name, _NAME_WIDTH if item.summary else width, "$foreground")
+            name = looks.cell(item.name, _NAME_WIDTH)
             about, state = item.summary, "command"
         row = name + looks.cell(about, width - _NAME_WIDTH - 11, "$muted")
         return highlight(row, self.field.text) + (

@@ -1,7 +1,7 @@
 """Decides when each pending question is put to the person, one at a time."""
 
 import time
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Literal
 
 from textual.timer import Timer
 
@@ -16,6 +16,9 @@ TYPING_PAUSE = 1.0
 GUARD = 0.5
 """Seconds for which a new dialog takes no key and no click."""
 
+Cause = Literal["pause", "asked for", "next in line"]
+"""Why a dialog opened. Only at a pause does it come as a surprise."""
+
 
 def _terms(approval: ApprovalView) -> object:
     return approval.id, approval.text, approval.partner, approval.budget, bool(approval.choices)
@@ -25,8 +28,7 @@ class Questions:
     def __init__(self, desk: Desk) -> None:
         self._desk = desk
         self._dialog: Approval | None = None
-        self._expected = False
-        """The person asked for this dialog, or has just answered the one before it."""
+        self._cause: Cause = "pause"
         self._passed: set[int] = set()
         """Put off until the person asks for them, or decided and not yet gone."""
         self._drafts: dict[int, str] = {}
@@ -49,7 +51,7 @@ class Questions:
         """Show the oldest question now. False if none waits."""
         if not self._dialog and self._desk.approvals:
             self._passed.clear()
-            self._show(self._desk.approvals[0], expected=True)
+            self._show(self._desk.approvals[0], "asked for")
         return self._dialog is not None
 
     def intercept(self, raw_is_typing: bool) -> bool:
@@ -57,9 +59,11 @@ class Questions:
         dialog = self._dialog
         if not dialog or dialog.armed or dialog is not self._desk.app.screen:
             return False
-        if self._expected and not raw_is_typing:
-            return False  # The second Enter of a hasty answer belongs in nobody's panel.
-        self._expected = False
+        # An eager answer, or the second Enter of a hasty one, belongs in nobody's panel.
+        back_at_work = self._cause == "next in line" and raw_is_typing and not dialog.field
+        if self._cause != "pause" and not back_at_work:
+            return False
+        self._cause = "pause"
         dialog.stand_by()
         self._after(TYPING_PAUSE, "typing pause", arm=True)
         return True
@@ -79,12 +83,12 @@ class Questions:
         if (wait := self._desk.last_key_at + TYPING_PAUSE - time.monotonic()) > 0:
             self._after(wait, "typing pause")
         else:
-            self._show(waiting[0], expected=False)
+            self._show(waiting[0], "pause")
 
-    def _show(self, approval: ApprovalView, expected: bool) -> None:
+    def _show(self, approval: ApprovalView, cause: Cause) -> None:
         from canvas.app.screens.approval import Approval
 
-        self._expected = expected
+        self._cause = cause
         self._dialog = dialog = Approval(self._desk, approval, self._left)
         dialog.count(len(self._desk.approvals) - 1)
         if dialog.field:
@@ -95,7 +99,7 @@ class Questions:
     def _drawn(self, dialog: "Approval") -> None:
         """The guard runs from when the person can see the dialog, however busy the machine."""
         if dialog is self._dialog:
-            typing = 0.0 if self._expected else self._desk.last_key_at + TYPING_PAUSE
+            typing = self._desk.last_key_at + TYPING_PAUSE if self._cause == "pause" else 0
             self._after(max(GUARD, typing - time.monotonic()), "dialog guard", arm=True)
 
     def _close(self) -> None:
@@ -113,4 +117,4 @@ class Questions:
         if not decided:
             self._passed.update(each.id for each in self._desk.approvals)
         elif waiting := self._waiting():
-            self._show(waiting[0], expected=True)
+            self._show(waiting[0], "next in line")

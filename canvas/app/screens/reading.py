@@ -78,7 +78,7 @@ def _blocks(desk: Desk, reading: Reading, page: int) -> list[Block]:
         "Files": "\n".join(reading.files),
     }
     for label, text in parts.items():
-        if text and page == 1:
+        if text:
             blocks += [looks.GAP, looks.heading(label, style="$primary"), looks.said(text, colour)]
     note = f"page {page}" if page > 1 else "" if reading.transcript else "nothing yet"
     blocks += [looks.GAP, looks.heading("Transcript", note, "$primary")]
