@@ -10,6 +10,7 @@ import zlib
 from canvas.base.errors import CanvasError
 
 _PR_SET_CHILD_SUBREAPER = 36
+_SYS_PIDFD_OPEN = 434
 _SOL_LOCAL, _LOCAL_PEERCRED, _LOCAL_PEERPID = 0, 1, 2
 _XUCRED_SIZE = 76
 
@@ -39,6 +40,17 @@ def adopt_orphans() -> None:
         arguments = map(ctypes.c_ulong, (1, 0, 0, 0))
         if ctypes.CDLL(None, use_errno=True).prctl(_PR_SET_CHILD_SUBREAPER, *arguments):
             raise CanvasError(f"cannot adopt orphans: {os.strerror(ctypes.get_errno())}")
+
+
+def pidfd_open(pid: int) -> int:
+    """Linux's call of that name. Pythons built for old systems, such as conda's, leave it out."""
+    import ctypes
+
+    arguments = map(ctypes.c_long, (_SYS_PIDFD_OPEN, pid, 0))
+    descriptor: int = ctypes.CDLL(None, use_errno=True).syscall(*arguments)
+    if descriptor < 0:
+        raise OSError(ctypes.get_errno(), os.strerror(ctypes.get_errno()))
+    return descriptor
 
 
 def may_have_dead_orphans() -> bool:

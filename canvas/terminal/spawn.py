@@ -15,6 +15,7 @@ from pathlib import Path
 from ptyprocess import PtyProcess
 
 from canvas.base.errors import CanvasError
+from canvas.base.system import pidfd_open
 
 _IUTF8 = 0x4000
 """Makes Backspace erase a whole character. The same on Linux and macOS, but not in `termios`."""
@@ -96,7 +97,7 @@ def _ready_to_fork(limits: tuple[int, int]) -> Iterator[None]:
 def watch_exit(pid: int) -> int:
     """A descriptor that becomes readable when the child has ended."""
     if sys.platform == "linux":
-        return os.pidfd_open(pid)
+        return pidfd_open(pid)
     else:  # noqa: RET505  (mypy checks only the branch of its platform)
         with contextlib.closing(select.kqueue()) as queue:
             event = select.kevent(pid, select.KQ_FILTER_PROC, fflags=select.KQ_NOTE_EXIT)
