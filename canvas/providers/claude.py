@@ -22,10 +22,12 @@ _TOOL_BATCH = 0.025
 """The CLI adds newly listed tools on a timer of 16 ms. A prompt that beats it goes without them."""
 _HOOK_PATIENCE = 2
 """If the start hook has not run by then, while all else is ready, hooks are turned off."""
+_ESC_PATIENCE = 2
+"""Long enough for a second Esc not to count as a double one, which rewinds."""
 _TRANSCRIPT_FLUSH = 0.3
 """The CLI writes its transcript a little after the turn."""
 
-_OWN_NOTICE = "<task-notification>"
+_NOT_THE_PERSONS = ("<task-notification>", "<agent-message", "<teammate-message", f"<{WRAPPER}")
 _COMMAND = re.compile(r"\s*(!|/[^\s/]*(\s|$))")
 _MENTION = re.compile(r"(?<![\w\\])@")
 
@@ -52,6 +54,7 @@ class Claude(AgentCli):
         self._typed_context: Context | None = None
         self._turn_shown = False
         """Whether a status report has shown this turn, so that a later `idle` is about it."""
+        self._prompt_id: str | None = None
         self._last_words: str | None = None
         """From the Stop hook. The turn may still go on, if one of the person's hooks says so."""
         self._tasks: set[str] = set()
@@ -63,14 +66,18 @@ class Claude(AgentCli):
         argv = command_line(self.launch, self._inbox.start_hook, self._resumable())
         terminal = self.open_terminal(argv, self.environment())
         terminal.on_osc.append(self._on_osc)
-        terminal.on_output.append(self._look_for_interruption)
+        terminal.on_output.append(self._read_screen)
         self.host.run_task(self._become_ready())
 
     async def interrupt(self) -> None:
-        if self.busy:
-            self.terminal.write(
-                b"\x1b[27u" if self.terminal.emulator.modes.kitty_flags else b"\x1b"
-            )
+        # An Esc may be spent on something else first: a list of completions, or vim's insert mode.
+        for _ in range(3):
+            if not self.busy:
+                return
+            kitty = self.terminal.emulator.modes.kitty_flags
+            self.terminal.write(b"\x1b[27u" if kitty else b"\x1b")
+            if await self.until(lambda: not self.busy, _ESC_PATIENCE):
+                return
 
     async def close(self) -> None:
         self._inbox.close()
@@ -184,7 +191,8 @@ class Claude(AgentCli):
     async def on_hook(self, payload: dict[str, Any], headers: Mapping[str, str]) -> dict[str, Any]:
         self._hooked = True
         event = payload.get("hook_event_name")
-        if (mode := payload.get("permission_mode")) and "agent_id" not in payload:
+        own = "agent_id" not in payload
+        if (mode := payload.get("permission_mode")) and own:
             self.mode_changed(mode == "plan")
             # Entered from bypass mode, plan mode still counts as that for the inbox.
             self._bypassing = mode == "bypassPermissions" or (self._bypassing and mode == "plan")
@@ -194,37 +202,40 @@ class Claude(AgentCli):
                 hidden = {"hookEventName": event, "suppressOriginalPrompt": True}
                 reason = "Canvas has withdrawn this message."
                 return {"decision": "block", "reason": reason, "hookSpecificOutput": hidden}
-            case "UserPromptSubmit":
+            case "UserPromptSubmit" if own:
                 self._note_session(payload, saved=False)
-                self._on_prompt(payload["prompt"])
+                self._on_prompt(payload["prompt"], payload.get("prompt_id"))
                 if context := await self.take_context():
                     output = {"additionalContext": context}
             case "PreToolUse":
                 output = self._calls.before(payload)
-            case "PermissionRequest" if mode == "plan" and OUR_TOOLS in payload["tool_name"]:
+            case "PermissionRequest" if mode == "plan" and payload["tool_name"].startswith(
+                OUR_TOOLS
+            ):
                 output = {"decision": {"behavior": "allow"}}  # plan mode ignores allow rules
             case "PostToolUse" | "PostToolUseFailure":
                 if used := self._calls.after(payload):
                     self.host.emit(used)
             case "PreCompact":
                 self._begin_turn("/compact")
-            case "Stop":
+            case "Stop" if own:
                 self._note_session(payload, saved=True)
                 self._on_stop(payload)
-            case "StopFailure":
+            case "StopFailure" if own and payload.get("prompt_id") == self._prompt_id:
                 self.turn_failed(payload.get("last_assistant_message") or str(payload.get("error")))
         return {"hookSpecificOutput": {"hookEventName": event, **output}} if output else {}
 
-    def _on_prompt(self, prompt: str) -> None:
-        by_itself = prompt.startswith(_OWN_NOTICE)
-        if self._last_words is not None and not by_itself:  # it was queued, and follows at once
+    def _on_prompt(self, prompt: str, prompt_id: str | None) -> None:
+        by_itself = prompt.startswith(_NOT_THE_PERSONS) and number_of(prompt) is None
+        # A queued prompt follows the last turn with no report in between.
+        if self._last_words is not None and prompt_id != self._prompt_id and not by_itself:
             self._end_turn()
-        self._last_words = None
+        self._last_words, self._prompt_id = None, prompt_id
         sent = self.under_way
         if sent and sent is self._by_inbox:
             confirms = number_of(prompt) == self._posted
         else:  # typed into an empty box in one write, so the next typed prompt is this one
-            confirms = not by_itself and not prompt.startswith(f"<{WRAPPER}")
+            confirms = not prompt.startswith(_NOT_THE_PERSONS)
         self._begin_turn(prompt, sent.id if sent and confirms else None, by_itself)
 
     def _begin_turn(self, prompt: str, delivery: int | None = None, itself: bool = False) -> None:
@@ -290,9 +301,11 @@ class Claude(AgentCli):
         elif not (self.read_only and self._hooked and status.message.startswith("approve canvas ")):
             self.dialog_opened(status.message or "shows a dialog")
 
-    def _look_for_interruption(self, *_: object) -> None:
-        """While a subagent runs in the background, only the screen tells of an Esc."""
-        if self.busy and self._tasks:
+    def _read_screen(self) -> None:
+        if not self.started and not self.dialog:
+            if screen.shows_question(self.terminal.emulator.lines()):
+                self.dialog_opened("asks a question before it starts")
+        elif self.busy and self._tasks:  # beside a subagent, no report tells of an Esc
             shown = screen.shows_interruption(self.terminal.emulator.lines())
             self._old_interruption &= shown
             if shown and not self._old_interruption:

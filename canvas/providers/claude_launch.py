@@ -39,12 +39,15 @@ def config_folder(launch: Launch) -> Path:
 
 
 def setting_values(launch: Launch, key: str) -> list[Any]:
-    """What each of the person's settings sources says of this key, the weakest first."""
+    """What each of the person's settings sources says of this key."""
     flags = _values([*launch.command, *launch.args], "--settings")
     sources = [
         config_folder(launch) / "settings.json",
-        launch.folder / ".claude/settings.json",
-        launch.folder / ".claude/settings.local.json",
+        *(
+            folder / ".claude" / name
+            for folder in {launch.project, launch.folder}
+            for name in ("settings.json", "settings.local.json")
+        ),
         *(flag if flag.lstrip().startswith("{") else launch.folder / flag for flag in flags),
         _MANAGED / "managed-settings.json",
     ]

@@ -2,6 +2,7 @@
 
 import base64
 import contextlib
+import re
 from dataclasses import dataclass
 
 from canvas.terminal.emulator import Emulator
@@ -10,6 +11,7 @@ STATUS_OSC = 7501
 
 _RULE = "─"
 _CARET = "❯"
+_QUESTION = re.compile(rf" +({_CARET} \d\. |[Ee]nter to confirm)")
 
 
 @dataclass(frozen=True)
@@ -53,6 +55,11 @@ def input_is_empty(emulator: Emulator) -> bool:
 def shows_bypass_mode(lines: list[str]) -> bool:
     y = input_row(lines)
     return y is not None and any("⏵⏵ bypass" in line for line in lines[y + 2 :])
+
+
+def shows_question(lines: list[str]) -> bool:
+    """Whether a start-up screen, such as the one about an API key, offers a choice."""
+    return input_row(lines) is None and any(map(_QUESTION.match, lines))
 
 
 def shows_interruption(lines: list[str]) -> bool:

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from canvas.protocol import operations
-from tests.agents.model import call, say
+from tests.agents.model import call, fail, say
 from tests.agents.person import KEY_GAP, PATIENCE
 from tests.agents.turns import asked, wait_asked
 from tests.harness import until
@@ -202,6 +202,24 @@ def test_states_stay_true_beside_background_work(claude, model, person):
     wait_asked(model, "think hard", step=1)
     person.press("ada", *claude.interrupt_keys)
     person.wait_state("ada", "needs-you")
+
+
+def test_a_subagents_api_error_fails_no_task_and_vim_mode_can_be_interrupted(claude, model, person):
+    claude.settings(editorMode="vim", tui="default")
+    failed = threading.Event()
+    model.script("start a helper", *claude.subagent("toil"), say("begun", wait=failed))
+    model.script("toil", fail(400))
+    person.spawn("ada", "claude")
+    answer = person.begin_request("ada", "start a helper")
+    person.wait_shown("ada", "failed")
+    failed.set()
+    assert answer().status == "done"
+
+    model.script("think hard", say("", wait=threading.Event()))
+    person.send("ada", "command", "think hard")
+    wait_asked(model, "think hard")
+    person.do(operations.Cancel("ada"))
+    person.wait_state("ada", "idle")
 
 
 def test_esc_on_a_dialog_interrupts_and_plan_mode_asks_nothing_about_canvas(claude, model, person):
