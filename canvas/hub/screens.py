@@ -29,16 +29,18 @@ from canvas.terminal.emulator import clamp_size
 from canvas.terminal.frames import Shown
 from canvas.terminal.keys import encode_keys, encode_paste
 from canvas.terminal.mouse import encode_mouse
+from canvas.terminal.pace import Pace
 from canvas.terminal.signals import Kind, SignalReader
 from canvas.terminal.terminal import DEFAULT_SIZE, Terminal
 
-FRAME_SECONDS = 1 / 30
+FRAME_SECONDS = 1 / 31
+"""Not 30: a program that draws at that rate could stay in step with the tick and lose frames."""
 SYNCHRONISED_SECONDS = 0.25
 """How long an unfinished synchronised update may hold its terminal's frames back."""
 ECHO_SECONDS, ECHO_FRAMES = 0.25, 3
 """For this long after a key, this many frames do not wait for the tick."""
-TYPING_SECONDS, FLOOD_SHARE_SECONDS = 0.5, 0.001
-"""For this long after a key, each other terminal gets this much of the hub's time per tick."""
+TYPING_SECONDS = 0.5
+"""For this long after a key, floods in other terminals are rationed."""
 SIGNAL_SECONDS: dict[Kind, float] = {"bell": 0.5, "title": 0.2, "clipboard": 0.1, "notification": 1}
 """The least time between two signals of a kind from one terminal. The last one always arrives."""
 MOST_LINES = 2000
@@ -81,13 +83,13 @@ class Viewer:
 class _Source:
     agent: int
     terminal: Terminal
+    pace: Pace
     reader: SignalReader = field(default_factory=SignalReader)
     viewers: list[Viewer] = field(default_factory=list)
     focused: bool = False
     echo_frames: int = 0
     held_since: float | None = None
     """When a frame was first held back by a synchronised update."""
-    busy_seconds: float = 0
     signals: dict[Kind, str | None] = field(default_factory=dict)
     """The kinds that were sent a moment ago, each with the text that waits, if any."""
 
@@ -99,7 +101,7 @@ class Screens:
         self._viewers: list[Viewer] = []
         """The most recently used comes last."""
         self._changed: set[_Source] = set()
-        self._busy: set[_Source] = set()
+        self._active: set[_Source] = set()
         self._tick: asyncio.TimerHandle | None = None
         self._next_tick = 0.0
         self._typed_into: _Source | None = None
@@ -109,7 +111,7 @@ class Screens:
 
     def add(self, agent_id: int, terminal: Terminal) -> None:
         self.remove(agent_id)
-        source = self._sources[agent_id] = _Source(agent_id, terminal)
+        source = self._sources[agent_id] = _Source(agent_id, terminal, Pace(terminal))
         terminal.on_output.append(partial(self._note_output, source))
         terminal.on_osc.append(partial(self._note_command, source))
         terminal.on_bell.append(partial(self._signal, source, "bell", ""))
@@ -181,8 +183,6 @@ class Screens:
             terminal.type(data)
             source.echo_frames = ECHO_FRAMES
             self._typed_into, self._typed_at = source, asyncio.get_running_loop().time()
-            if source in self._busy:
-                terminal.resume_reading()
 
     def _use(self, viewer: Viewer) -> None:
         self._viewers.sort(key=lambda other: other is viewer)
@@ -212,8 +212,9 @@ class Screens:
     def _note_output(self, source: _Source) -> None:
         modes = source.terminal.emulator.modes
         since_key = asyncio.get_running_loop().time() - self._typed_at
-        if since_key < TYPING_SECONDS and source is not self._typed_into:
-            self._ration(source)
+        source.pace.note_output(since_key < TYPING_SECONDS and source is not self._typed_into)
+        self._active.add(source)
+        self._schedule_tick()
         if not source.viewers:
             return
         is_echo = source.echo_frames and since_key < ECHO_SECONDS
@@ -223,14 +224,6 @@ class Screens:
                 source.echo_frames -= 1
         else:
             self._changed.add(source)
-            self._schedule_tick()
-
-    def _ration(self, source: _Source) -> None:
-        source.busy_seconds += source.terminal.batch_seconds
-        self._busy.add(source)
-        if source.busy_seconds > FLOOD_SHARE_SECONDS:
-            source.terminal.pause_reading()
-        self._schedule_tick()
 
     def _schedule_tick(self) -> None:
         if self._tick is None:
@@ -241,11 +234,9 @@ class Screens:
     def _on_tick(self) -> None:
         self._tick = None
         self._next_tick += FRAME_SECONDS
-        for source in self._busy:
-            if source.busy_seconds > FLOOD_SHARE_SECONDS:
-                source.terminal.resume_reading()
-            source.busy_seconds = 0
-        self._busy.clear()
+        self._active = {source for source in tuple(self._active) if source.pace.tick()}
+        if self._active:
+            self._schedule_tick()
         changed, self._changed = self._changed, set()
         for source in changed:
             self._show(source)

@@ -71,7 +71,7 @@ class GetLines(ScreenMessage, frozen=True):
 
 
 class GetText(ScreenMessage, frozen=True):
-    """Ask for the text between two (line number, column) places, with wrapped rows joined."""
+    """Ask for the text from one (line number, column) up to another, with wrapped rows joined."""
 
     agent: int
     start: tuple[int, int]
@@ -105,13 +105,15 @@ class Frame(ScreenMessage, frozen=True):
     cursor_shape: int
     """As in DECSCUSR."""
     mouse: int
-    """The tracking mode that the program set (1000, 1002, 1003), or 0."""
+    """The tracking mode that the program set (9, 1000, 1002, 1003), or 0."""
     alternate: bool
     top: int
     oldest: int
 
 
 class Lines(ScreenMessage, frozen=True):
+    """Those of the rows asked for that exist, so `start` may be later than was asked."""
+
     agent: int
     start: int
     rows: list[Row]

@@ -39,13 +39,22 @@ class RawPage(Page):
     def written(self) -> list[Line]:
         return _Paper.print(self.data, self._written_columns, self.pen)
 
+    def _text(self) -> str:
+        """Without styles, and with tabs as blanks if their places are plain to see."""
+        text = _unstyled(self.data)
+        if "\t" in text and text.isascii():
+            spaced = text.expandtabs()
+            if max(map(len, spaced.split("\r\n"))) <= self._written_columns:
+                return spaced
+        return text
+
     def outline(self) -> list[str]:
-        cells = [_cells(line) for line in _unstyled(self.data).split("\r\n")[:-1]]
+        cells = [_cells(line) for line in self._text().split("\r\n")[:-1]]
         lines = [line.rstrip(" ") for line in cells if line is not None]
-        return lines if len(lines) == len(cells) else super().outline()
+        return lines if len(lines) == self.data.count(b"\n") else super().outline()
 
     def pieces(self) -> list[tuple[str, bool]]:
-        text = _unstyled(self.data)
+        text = self._text()
         if MARK in to_cells(text.replace("\r\n", "")):
             return super().pieces()
         return [(text[:-2].replace("\r\n", "\n"), False)]

@@ -46,8 +46,11 @@ class Terminal:
         self.emulator.on_reply = self._reply
         self.emulator.on_osc = lambda code, text: self._tell(self.on_osc, code, text)
         self.emulator.on_bell = lambda: self._tell(self.on_bell)
-        self.batch_seconds = 0.0
-        """How long the last batch of output took to read and feed."""
+        self.batch_size, self.batch_seconds = 0, 0.0
+        """The last batch of output, and how long it took to read and feed."""
+        self.writes = 0
+        """How many times input has been sent."""
+        self._reading = False
         self._loop = asyncio.get_running_loop()
         self.exited: asyncio.Future[int] = self._loop.create_future()
         """The exit status, negative for a signal, once the program's last output is fed."""
@@ -71,6 +74,8 @@ class Terminal:
             raise CanvasError(
                 f"At most {MOST_UNREAD >> 20} MB of input can wait for a program to read it."
             )
+        self.writes += 1
+        self.resume_reading()
         waiting = bool(self._unread)
         self._unread += data
         if not waiting:
@@ -104,13 +109,19 @@ class Terminal:
     # Output
 
     def pause_reading(self) -> None:
-        """Leave output in the PTY, so that the program waits and nothing is lost."""
-        if self._open:
+        """Leave output in the PTY, where none is lost, until resumed or input is sent."""
+        if self._reading:
+            self._reading = False
             self._loop.remove_reader(self.fd)
 
     def resume_reading(self) -> None:
+        if self._open and not self._reading:
+            self._reading = True
+            self._loop.add_reader(self.fd, self.read_now)
+
+    def read_now(self) -> None:
         if self._open:
-            self._loop.add_reader(self.fd, self._read, _BATCH, _MORE_MAY_WAIT)
+            self._read(_BATCH, _MORE_MAY_WAIT)
 
     def _read(self, most: int, least: int) -> None:
         """Feed up to `most` bytes, stopping after a read of fewer than `least`."""
@@ -131,7 +142,7 @@ class Terminal:
             self._drop_input()
         if data:
             self.emulator.feed(data)
-            self.batch_seconds = time.perf_counter() - started
+            self.batch_size, self.batch_seconds = len(data), time.perf_counter() - started
             self._tell(self.on_output)
 
     def _tell(self, listeners: Sequence[Callable[..., None]], *arguments: object) -> None:

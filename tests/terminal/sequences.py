@@ -114,7 +114,7 @@ def tab_stop(chance):
 
 
 def overwrite(chance):
-    return chance.choice(["\r", "\t", "\x1b[K", "\r\x1b[2K", "\x1b[1K"])
+    return chance.choice(["\r", "\t", "\x1b[K", "\r\x1b[2K", "\x1b[1K", "\r\x1b[K\n"])
 
 
 def sequences(seed, makers, count):

@@ -34,7 +34,7 @@ def test_copying_joins_wrapped_rows_and_takes_wide_characters_whole():
     assert shown("終端画面").text((0, 3), (0, 5)) == "端画"
 
 
-@pytest.mark.parametrize("text", [LONG, "終端 " * 11 + "⚠️", "\ta\tb"])
+@pytest.mark.parametrize("text", [LONG, "終端 " * 11 + "⚠️", "\ta\tb", "gone\r\x1b[K"])
 def test_narrowing_and_widening_loses_no_text(text):
     emulator = shown(numbered(700, text) + "$ ", columns=30)
     before = all_text(emulator)

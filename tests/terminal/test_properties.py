@@ -14,6 +14,7 @@ from canvas.terminal.stream import LONGEST_STRING
 from tests.terminal import sequences as make
 
 SCROLLING = [make.text] * 3 + [make.newline] * 3 + [make.style, make.background]
+COLUMNS = [make.newline, make.style, lambda chance: chance.choice(["\t", "ab", "cde "])]
 WIDE_SCROLLING = [*SCROLLING, make.wide, make.grapheme, make.stray_mark, make.overwrite]
 EVERYTHING = [
     *WIDE_SCROLLING,
@@ -64,7 +65,7 @@ def test_any_bytes_give_the_same_screen_whole_or_one_by_one(data, size):
 
 
 @pytest.mark.parametrize("seed", range(8))
-@pytest.mark.parametrize("makers", [SCROLLING, WIDE_SCROLLING, EVERYTHING], ids=len)
+@pytest.mark.parametrize("makers", [SCROLLING, COLUMNS, WIDE_SCROLLING, EVERYTHING], ids=len)
 def test_floods_give_the_same_screen_history_and_capture_in_any_chunks(makers, seed):
     chance = random.Random(seed)
     pieces = [piece.encode() for piece in make.sequences(seed, makers, 4000)]
