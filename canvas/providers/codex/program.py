@@ -88,12 +88,14 @@ class Codex(CodexTui):
             self._relay.close()
 
     async def send(self, delivery: Delivery) -> bool:
-        if self._threads is None:
+        # If the person has begun a turn just now, this text would join it.
+        if self._threads is None or self.busy:
             return False
-        # The person may have begun a turn just now, and this text would join it.
-        if not await self.until(lambda: not self.busy, self.receipt_patience):
-            return False
-        return await self._threads.start_turn(delivery)
+        self.host.run_task(self._threads.start_turn(delivery))
+        return True
+
+    def withdraw(self, delivery: Delivery) -> bool:
+        return self._threads is not None and self._threads.refused is delivery
 
     async def push_context(self, text: str) -> bool:
         if self._threads is None:

@@ -34,7 +34,7 @@ _OPTIONS: Json = {
 _OPTIONS["logger"].setLevel(logging.WARNING)
 
 
-class RefusedError(OSError):
+class RefusedError(Exception):
     """The server answered a call with an error, so it did not act on it."""
 
 

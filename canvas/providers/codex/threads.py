@@ -1,6 +1,8 @@
 """Follows the thread that Codex's TUI shows, through the relay, and starts turns in it."""
 
+import asyncio
 import contextlib
+import logging
 import uuid
 from collections.abc import Mapping
 
@@ -11,57 +13,63 @@ from canvas.providers.background import BackgroundWork
 from canvas.providers.codex.relay import Json, Link, RefusedError
 from canvas.providers.codex.tui import OTHER_COPIES, OTHER_COPIES_REFUSAL, CodexTui
 
+log = logging.getLogger(__name__)
+
 UNSAVED = "new"
 """The memory of a thread with no content. Codex has not written it, so it cannot be resumed."""
+
+_TAKE_UP_PATIENCE = 1
+"""Seconds, for a TUI that makes no call after opening a thread."""
 
 _OPENING = ("thread/start", "thread/resume", "thread/fork")
 _WAITING = {"waitingOnApproval": "asks for permission", "waitingOnUserInput": "asks a question"}
 
 
 class Threads:
+    _link: Link
+    """Set before the program is ready, when the TUI opens its first thread."""
+
     def __init__(self, cli: CodexTui, permissions: Mapping[str, str]) -> None:
         self._cli = cli
         self._permissions = permissions
         self._background = BackgroundWork(cli)
-        self._link: Link | None = None
         self.shown = ""
+        self._taken_up = False
         self._read_only: dict[str, bool] = {}
         """By the id of each thread that the person has opened."""
         self._subagents: set[str] = set()
         self._turns: dict[str, str] = {}
         """The running turn, by thread."""
         self._wake: tuple[str, Delivery] | None = None
+        self.refused: Delivery | None = None
         self._announced: set[str] = set()
         """The client ids of prompts that were reported before the server echoed them."""
         self._last_words = ""
 
     # Canvas's own calls. None names a mode or a sandbox, so the person's stay as they are.
 
-    async def start_turn(self, delivery: Delivery) -> bool:
-        if self._link is None:
-            return False
+    async def start_turn(self, delivery: Delivery) -> None:
         client_id = str(uuid.uuid4())
-        self._wake = (client_id, delivery)
+        self._wake, self.refused = (client_id, delivery), None
         text = [{"type": "text", "text": delivery.text}]
         try:
             with contextlib.suppress(ConnectionClosed):  # it may have arrived all the same
                 await self._link.call(
                     "turn/start", threadId=self.shown, clientUserMessageId=client_id, input=text
                 )
-        except RefusedError:
-            self._wake = None
-            raise
-        return True
+        except RefusedError as error:
+            log.warning("%s takes no message without keys: %s", self._cli.launch.name, error)
+            self._wake, self.refused = None, delivery
+            self._cli.changed()
 
     async def add_context(self, text: str) -> bool:
-        if self._link is None:
-            return False
         thread = self.shown
         content = [{"type": "input_text", "text": text}]
         item = {"type": "message", "role": "user", "content": content}
         try:
-            await self._link.call("thread/inject_items", threadId=thread, items=[item])
-        except (RefusedError, ConnectionClosed):
+            async with asyncio.timeout(self._cli.receipt_patience):
+                await self._link.call("thread/inject_items", threadId=thread, items=[item])
+        except (RefusedError, ConnectionClosed, TimeoutError):
             return False
         if thread == self.shown:
             self._cli.remember(thread)
@@ -71,13 +79,15 @@ class Threads:
         cli = self._cli
         await cli.until(lambda: self.shown in self._turns or not cli.busy, cli.receipt_patience)
         for thread, turn in list(self._turns.items()):
-            if self._link and (thread == self.shown or thread in self._subagents):
+            if thread == self.shown or thread in self._subagents:
                 with contextlib.suppress(RefusedError, ConnectionClosed):  # it has just ended
                     await self._link.call("turn/interrupt", threadId=thread, turnId=turn)
 
     # What the TUI asks for
 
     async def on_request(self, link: Link, method: str, params: Json) -> None:
+        self._taken_up = True
+        self._cli.changed()
         thread = params.get("threadId")
         if method in _OPENING and not params.get("ephemeral") and thread not in self._subagents:
             await self._equip(link, params)
@@ -88,7 +98,9 @@ class Threads:
                 self._prompt_taken(_text(params["input"]))
 
     async def _equip(self, link: Link, params: Json) -> None:
-        params.update(self._permissions)
+        # A recalled thread has its own permissions saved, which the person may have narrowed.
+        if params.get("threadId", "") != self._cli.launch.memory:
+            params.update(self._permissions)
         if tools := params.get("dynamicTools"):
             params["dynamicTools"] = [tool for tool in tools if tool["name"] != OTHER_COPIES]
         # This field replaces the person's own instructions, so they have to be part of it.
@@ -115,7 +127,13 @@ class Threads:
             self._read_only[thread["id"]] = _is_read_only(result, result["sandbox"])
             self._show(link, thread["id"])
             self._cli.remember(thread["id"] if saved else UNSAVED)
-            self._cli.ready()
+            self._taken_up = False
+            self._cli.host.run_task(self._become_ready())
+
+    async def _become_ready(self) -> None:
+        """The TUI drops keys until it has taken up the thread. Its next call shows that it has."""
+        await self._cli.until(lambda: self._taken_up, _TAKE_UP_PATIENCE)
+        self._cli.ready()
 
     def _show(self, link: Link, thread: str) -> None:
         if thread != self.shown:
@@ -165,7 +183,7 @@ class Threads:
             self._background.add([thread])
         elif thread == self.shown:
             self._last_words = ""
-            if self._wake:
+            if self._wake and not self._cli.busy:
                 self._announced.add(self._wake[0])
                 self._wake_taken()
             elif not self._cli.busy:

@@ -13,8 +13,7 @@ OTHER_COPIES_REFUSAL = "Other sessions are out of reach on the canvas. Use the c
 
 _CARET = "› "
 _COMMAND = re.compile(r"\s*[!/]")
-_SIGN_IN = "1. Sign in with ChatGPT"
-_PLAN_OFFER = "1. Yes, implement this plan"
+_FIRST_CHOICE = re.compile(r"[›> ] 1\. (.*)")
 
 
 class CodexTui(AgentCli):
@@ -41,7 +40,7 @@ class CodexTui(AgentCli):
 
     def show_dialogs(self) -> None:
         if self._dialogs:
-            self.dialog_opened(next(iter(self._dialogs.values())))
+            self.dialog_opened(self._dialogs[max(self._dialogs, key=lambda s: s != "screen")])
         else:
             self.dialog_closed()
 
@@ -59,17 +58,19 @@ class CodexTui(AgentCli):
             self.on_status(status.state)
 
     def _look_for_dialogs(self, *_: object) -> None:
-        """Codex reports neither of these two."""
-        if not self.started:
-            self.note_dialog("login", "needs you to sign in" if self._offers(_SIGN_IN) else "")
-        elif self.read_only or "plan" in self._dialogs:
-            offered = not self.busy and self._offers(_PLAN_OFFER)
-            self.note_dialog("plan", "asks whether to implement its plan" if offered else "")
+        """Codex does not report its sign-in screen, its offers at the start, or that of a plan."""
+        reason = ""
+        if not self.started and (choice := self._first_choice()):
+            reason = "needs you to sign in" if "Sign in" in choice else "asks a question"
+        elif self.read_only and not self.busy and "implement this plan" in self._first_choice():
+            reason = "asks whether to implement its plan"
+        self.note_dialog("screen", reason)
 
-    def _offers(self, choice: str) -> bool:
-        """A menu hides the cursor, which tells it from the same words in the conversation."""
+    def _first_choice(self) -> str:
+        """A menu hides the cursor, which tells it from a numbered list in the conversation."""
         screen = self.terminal.emulator
-        return screen.cursor.hidden and any(choice in row for row in screen.lines())
+        rows = reversed(screen.lines()) if screen.cursor.hidden else ()
+        return next((match[1] for row in rows if (match := _FIRST_CHOICE.match(row))), "")
 
     def prompt_is_empty(self) -> bool:
         """An empty composer shows a dim placeholder, with the cursor at its start."""

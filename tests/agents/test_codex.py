@@ -1,0 +1,313 @@
+"""What is particular to Codex."""
+
+import json
+import subprocess
+import sys
+import threading
+import time
+from pathlib import Path
+
+import psutil
+import pytest
+
+from canvas.protocol import operations
+from tests.agents.model import call, fail, say
+from tests.agents.person import KEY_GAP, PATIENCE
+from tests.agents.turns import asked, wait_asked
+from tests.harness import until
+
+pytestmark = [pytest.mark.agents, pytest.mark.timeout(400)]
+
+CLEAR_LINE = b"\x15"
+DIALOG_GUARD = 1
+"""Seconds for which a new dialog may ignore keys, with nothing on screen to say so."""
+GOES_ON = "Continue working toward the active thread goal"
+TEMPORARY_FOLDERS = ("slash_tmp", "tmpdir_env_var")
+WITHOUT_APP_SERVER = ["sh", "-c", '[ "$1" != app-server ] && exec codex "$@"', "codex"]
+
+
+@pytest.fixture
+def codex(use):
+    return use("codex")
+
+
+def own_provider(canvas, **entry):
+    canvas.settings(json.dumps({"providers": {"mine": {"base": "codex", **entry}}}))
+    return "mine"
+
+
+def wait_note(person, name, text):
+    until(lambda: text in person.agents[name].note, f"{name}'s header says {text!r}", PATIENCE)
+
+
+def recall(person, name):
+    person.do(operations.Dismiss([name]))
+    person.do(operations.Recall(name))
+    person.wait_state(name, "idle")
+
+
+def results(person, model, *steps):
+    """What these calls return to ada's model, in a turn of their own."""
+    trigger = f"errand {len(model.requests)}."
+    model.script(trigger, *steps, say("done"))
+    assert person.ask("ada", trigger) == "done"
+    return wait_asked(model, trigger, step=len(steps)).results
+
+
+@pytest.mark.parametrize("command", [["codex"], WITHOUT_APP_SERVER], ids=["relayed", "plain"])
+def test_a_task_waits_behind_the_trust_dialog(codex, canvas, model, person, command):
+    subprocess.run(["git", "init", "-q"], cwd=canvas.folder, env=canvas.env, check=True)
+    codex.folders = []
+    codex.settings()
+    person.spawn("ada", own_provider(canvas, command=command), "the first task")
+    wait_note(person, "ada", "trust this folder")
+    person.wait_shown("ada", "Trust this folder?")
+    assert not model.requests
+    time.sleep(DIALOG_GUARD)
+    person.press("ada", b"\r")
+    assert "mcp__canvas.report" in wait_asked(model, "the first task").tools
+    person.wait_state("ada", "idle")
+
+
+def test_a_sign_in_screen_needs_the_person(codex, canvas, person):
+    codex.write(".codex/config.toml", "check_for_update_on_startup = false\n")
+    person.spawn("ada", "codex", wait=False)
+    wait_note(person, "ada", "sign in")
+
+
+def test_a_read_only_provider_stays_so_through_wakes_recall_and_new(codex, canvas, model, person):
+    person.spawn("ada", own_provider(canvas, args=["--sandbox", "read-only", "-a", "never"]))
+    for change in (lambda: None, lambda: recall(person, "ada"), lambda: person.ask("ada", "/new")):
+        change()
+        touch = call("shell", command="touch made; echo token=$CANVAS_TOKEN.")
+        (output,) = results(person, model, touch)
+        assert "token=." in output and not (canvas.folder / "made").exists()
+    model.script("get help", call("canvas.bring_in", agents=[{"name": "bob"}]), say("asked"))
+    person.send("ada", "command", "get help")
+    assert person.wait_approval("bob").kind == "bring_in"
+
+
+def test_a_wake_keeps_plan_mode_and_waits_behind_the_offer_of_a_plan(codex, model, person):
+    person.spawn("ada", "codex")
+    person.press("ada", *codex.plan_keys)
+    person.wait_shown("ada", "Plan mode")
+    model.script("make a plan", say("<proposed_plan>\nFirst measure.\n</proposed_plan>"))
+    assert person.ask("ada", "make a plan").strip() == "First measure."
+    assert "You are in **Plan Mode**" in model.requests[0].text
+    wait_note(person, "ada", "implement its plan")
+    answer = person.begin_request("ada", "one more thing")
+    until(lambda: person.agents["ada"].queued, "the request is queued")
+    person.press("ada", b"\x1b")
+    assert answer().text == "ok"
+    person.wait_shown("ada", "Plan mode (")
+
+
+def test_messages_follow_the_person_back_to_an_earlier_conversation(codex, model, person):
+    person.spawn("ada", "codex")
+    person.ask("ada", "remember the walrus")
+    person.ask("ada", "/new")
+    recall(person, "ada")
+    person.ask("ada", "remember the heron")
+    assert "the walrus" not in wait_asked(model, "the heron").text
+    person.submit("ada", "/resume")
+    person.wait_shown("ada", "1 / 2")
+    person.press("ada", b"\x1b[B", b"\r")
+    person.wait_shown("ada", "remember the walrus")
+    person.ask("ada", "which animal")
+    recall(person, "ada")
+    person.ask("ada", "which again")
+    history = wait_asked(model, "which again").text
+    assert "the walrus" in history and "which animal" in history and "the heron" not in history
+
+
+def test_the_primer_outlasts_compaction_and_info_outlasts_dismissal(codex, model, person):
+    person.spawn("ada", "codex")
+    person.send("ada", "info", "the port is 8080")
+    recall(person, "ada")
+    person.ask("ada", "which port")
+    assert wait_asked(model, "which port").text.count("the port is 8080") == 1
+    assert person.ask("ada", "/compact") == "sent /compact"
+    person.ask("ada", "who are you")
+    assert wait_asked(model, "who are you").text.count("You are ada.") == 1
+
+
+def test_a_subagent_left_running_holds_the_answer_and_can_need_the_person(
+    codex, canvas, model, person
+):
+    ended = threading.Event()
+    spawn, _ = codex.subagent("an errand")
+    model.script("use a helper", spawn, say("left it running"))
+    made = canvas.folder / "made"
+    model.script("an errand", lambda _: ended.wait() and codex.needs_permission(made), say("."))
+    person.spawn("ada", "codex")
+    answer = person.begin_request("ada", "use a helper")
+    until(lambda: person.read("ada").last_words == "left it running", "its turn ends", PATIENCE)
+    ended.set()
+    person.wait_shown("ada", codex.dialog_text)
+    person.wait_state("ada", "needs-you")
+    assert "use a helper" in person.do(operations.Queue("ada")).text
+    time.sleep(DIALOG_GUARD)
+    person.press("ada", *codex.approve_keys)
+    assert answer().text == "left it running" and made.exists()
+
+
+def test_a_command_left_running_does_not_hold_the_answer(codex, model, person):
+    person.spawn("ada", "codex")
+    (output,) = results(person, model, call("shell", command="sleep 600", yield_time_ms=250))
+    assert "session_id" in output
+
+
+def test_a_question_needs_the_person(codex, canvas, model, person):
+    options = [{"label": name, "description": name} for name in ("Tea", "Coffee")]
+    question = {"id": "q", "header": "Drink", "question": "Which drink?", "options": options}
+    model.script("ask me", call("request_user_input", questions=[question]), say("noted"))
+    person.spawn("ada", own_provider(canvas, model="gpt-5.5"), wait=False)
+    person.wait_shown("ada", "Use existing model")
+    wait_note(person, "ada", "asks a question")
+    time.sleep(DIALOG_GUARD)
+    person.press("ada", b"\x1b[B", b"\r")
+    person.wait_state("ada", "idle")
+    person.press("ada", *codex.plan_keys)
+    person.wait_shown("ada", "Plan mode")
+    answer = person.begin_request("ada", "ask me")
+    wait_note(person, "ada", "asks a question")
+    person.wait_shown("ada", "Which drink?")
+    time.sleep(DIALOG_GUARD)
+    person.press("ada", b"\r")
+    assert answer().text == "noted"
+    assert model.requests[0].model == "gpt-5.5"
+
+
+@pytest.mark.parametrize("command", [["codex"], WITHOUT_APP_SERVER], ids=["relayed", "plain"])
+def test_it_cannot_read_or_message_other_sessions(codex, canvas, model, person, command):
+    person.spawn("ada", own_provider(canvas, command=command))
+    tools = (
+        "codex_tui__list_threads",
+        "codex_tui.list_threads",
+        "codex_tui.send_message_to_thread",
+    )
+    for output in results(person, model, *map(call, tools)):
+        assert "is not a function" in output or "out of reach" in output
+
+
+def test_without_an_app_server_messages_are_typed_with_care(codex, canvas, model, person):
+    person.spawn("ada", own_provider(canvas, command=WITHOUT_APP_SERVER))
+    person.send("ada", "info", "the port is 8080")
+    person.type("ada", "my draft")
+    steps = (call("shell", command="echo counted"), codex.edit(canvas.folder / "till.py"))
+    model.script("first job", *steps, call("canvas.report", summary="reported"), say("."))
+    answer = person.begin_request("ada", "the first job, for @ada")
+    wait_note(person, "ada", "empty prompt")
+    person.press("ada", CLEAR_LINE)
+    assert answer().text == "reported"
+    given = model.requests[0].text
+    assert "the port is 8080" in given and "You are ada." in given and "my draft" not in given
+    reading = person.read("ada")
+    assert (reading.commands, reading.files) == (["echo counted"], ["till.py"])
+
+    model.script("second job", fail(400))
+    assert person.begin_request("ada", "the second job")().status == "failed"
+
+    model.script("third job", codex.needs_permission(canvas.folder / "made"))
+    model.script("leave it", say("left it"))
+    answer = person.begin_request("ada", "the third job")
+    person.wait_shown("ada", codex.dialog_text)
+    person.wait_state("ada", "needs-you")
+    time.sleep(DIALOG_GUARD)
+    person.press("ada", b"\x1b")
+    person.wait_shown("ada", codex.dialog_text, shown=False)
+    time.sleep(KEY_GAP)
+    person.submit("ada", "leave it")
+    assert answer().text.startswith("left it") and not (canvas.folder / "made").exists()
+
+    recall(person, "ada")
+    model.script("an errand", call("canvas.report", summary="not mine"), say("errand done"))
+    results(person, model, *codex.subagent("an errand"))
+    assert "the first job" in model.requests[-1].text
+
+
+def test_a_profile_is_kept_whole_by_running_without_an_app_server(codex, canvas, model, person):
+    codex.write(".codex/work.config.toml", 'developer_instructions = "Mind the lighthouse."\n')
+    person.spawn("ada", own_provider(canvas, args=["--profile", "work"]))
+    shell = {"provider": "shell"}
+    (opened,) = results(person, model, call("canvas.bring_in", agents=[{"name": "bob", **shell}]))
+    assert "pending" not in opened and "the lighthouse" in model.requests[0].text
+    person.press("ada", *codex.plan_keys)
+    person.wait_shown("ada", "Plan mode")
+    (held,) = results(person, model, call("canvas.bring_in", agents=[{"name": "cy", **shell}]))
+    assert "pending" in held
+
+
+def test_a_prompt_that_the_persons_hook_blocks_fails(codex, canvas, model, person):
+    codex.add_personal_setup(["cat"], "echo no >&2; exit 2", "")
+    config = canvas.home / ".codex/config.toml"
+    config.write_text(config.read_text() + "mcp_servers.own.enabled = false\n")
+    person.spawn("ada", "codex")
+    response = person.begin_request("ada", "anything")()
+    assert response.status == "failed" and "hook" in response.text and not model.requests
+
+
+def test_a_wake_runs_with_the_permissions_that_the_person_has_just_chosen(
+    codex, canvas, model, person
+):
+    outside = canvas.home / "made"
+    touch = call("shell", command=f"touch {outside}")
+    codex.settings(*(f"sandbox_workspace_write.exclude_{x} = true" for x in TEMPORARY_FOLDERS))
+    person.spawn("ada", own_provider(canvas, args=["--yolo"]))
+    results(person, model, touch)
+    outside.unlink()
+    person.submit("ada", "/permissions")
+    person.wait_shown("ada", "Ask for approval")
+    time.sleep(DIALOG_GUARD)
+    person.press("ada", b"1")
+    person.wait_shown("ada", "Permission selection requested")
+    results(person, model, touch)
+    assert not outside.exists()
+    recall(person, "ada")
+    results(person, model, touch)
+    assert not outside.exists()
+
+
+def test_a_review_is_over_before_the_next_message(codex, model, person):
+    person.spawn("ada", "codex")
+    model.script("the till", say("looks fine", wait=1))
+    person.ask("ada", "/review the till")
+    assert person.ask("ada", "and next") == "ok"
+    assert "the till" in model.requests[0].prompt
+
+
+def test_an_active_goal_holds_the_answer(codex, model, person):
+    person.spawn("ada", "codex")
+    model.script("set a goal", call("goals__create_goal", objective="count sheep"), say("begun"))
+    model.script(GOES_ON, call("goals__update_goal", status="complete"), say("all counted"))
+    assert person.ask("ada", "set a goal") == "all counted"
+
+    model.script(GOES_ON, say("", wait=threading.Event()))
+    answer = person.begin_request("ada", "set a goal")
+    until(lambda: len(asked(model, GOES_ON)) == 3, "it goes on by itself", PATIENCE)
+    person.do(operations.Cancel("ada"))
+    assert answer().status == "failed"
+    person.wait_state("ada", "idle")
+    assert len(asked(model, GOES_ON)) == 3
+
+
+def test_a_silent_server_is_named_in_the_header_and_nothing_is_sent_twice(
+    codex, canvas, model, person
+):
+    person.spawn("ada", "codex")
+    family = psutil.Process(canvas.json("status")["pid"]).children(recursive=True)
+    server = next(p for p in reversed(family) if "app-server" in p.cmdline())
+    server.suspend()
+    answer = person.begin_request("ada", "are you there")
+    wait_note(person, "ada", "not confirmed")
+    server.resume()
+    assert answer().text == "ok" and len(model.requests) == 1
+
+
+def test_a_message_that_the_server_refuses_is_typed(codex, canvas, model, person):
+    command = [sys.executable, str(Path(__file__).with_name("refusing_codex.py"))]
+    person.spawn("ada", own_provider(canvas, command=command))
+    model.script("are you there", say("here"))
+    assert [person.ask("ada", "are you there") for _ in range(2)] == ["here", "here"]
+    assert len(model.requests) == 2
+    assert "takes no message without keys" in (canvas.data / "hub.log").read_text()
