@@ -174,13 +174,15 @@ class Shell(LineProgram):
 
     def _notice_command(self) -> None:
         """With no mark to say so, the person's command has started once its Enter is echoed."""
-        if self._entered and self._phase == "prompt":
-            line, newline, _ = self._on_the_line().partition("\n")
-            if newline:
-                self._entered = False
-                if line.strip():
-                    self._captures_echo = True
-                    self._begin(line)
+        if not self._entered or self._phase != "prompt":
+            return
+        # A full-screen program may hide the line before it was seen.
+        hidden = self.terminal.emulator.modes.alternate_screen
+        line, newline, _ = ("" if hidden else self._on_the_line()).partition("\n")
+        self._entered = not (hidden or newline)
+        if hidden or (newline and line.strip()):
+            self._captures_echo = True
+            self._begin(line)
 
     def _on_the_line(self) -> str:
         emulator = self.terminal.emulator

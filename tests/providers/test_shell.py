@@ -7,6 +7,7 @@ import pytest
 from canvas.base.errors import CanvasError
 from canvas.protocol.program import Held, ToolUsed, TurnEnded, TurnStarted
 from canvas.providers.shell import Shell
+from tests.harness import until
 from tests.providers.panel import Panel
 
 RC = {"bash": ".bashrc", "zsh": ".zshrc", "fish": ".config/fish/config.fish", "dash": ".shrc"}
@@ -226,10 +227,11 @@ def test_a_stray_escape_does_not_garble_the_next_line(start, rc):
 @every_shell
 def test_nothing_is_typed_into_a_nested_shell_even_if_it_marks_its_prompts(shell):
     (shell.home / "nested").write_text(
-        r"printf '\033[?1049h\033]133;D;0\007\033]133;A\007inner> \033]133;B\007'; read line"
+        r"printf '\033[?1049h\033]133;D;0\007\033]133;A\007inner> \033]133;B\007'; : >drawn; read line"
         r"; printf '\033[?1049l'; echo got $line"
     )
     shell.type("sh nested\r")
+    until((shell.home / "drawn").exists)  # so that the echo and the new screen are read at once
     shell.shows("inner>")
     number = shell.send("echo request")
     assert shell.held(number) == "a command is running"
