@@ -227,8 +227,8 @@ def test_a_stray_escape_does_not_garble_the_next_line(start, rc):
 @every_shell
 def test_nothing_is_typed_into_a_nested_shell_even_if_it_marks_its_prompts(shell):
     (shell.home / "nested").write_text(
-        r"printf '\033[?1049h\033]133;D;0\007\033]133;A\007inner> \033]133;B\007'; : >drawn; read line"
-        r"; printf '\033[?1049l'; echo got $line"
+        r"printf '\033[?1049h\033]133;D;0\007\033]133;A\007inner> \033]133;B\007'"
+        r"; : >drawn; read line; printf '\033[?1049l'; echo got $line"
     )
     shell.type("sh nested\r")
     until((shell.home / "drawn").exists)  # so that the echo and the new screen are read at once
