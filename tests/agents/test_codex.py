@@ -22,7 +22,6 @@ CLEAR_LINE = b"\x15"
 DIALOG_GUARD = 1
 """Seconds for which a new dialog may ignore keys, with nothing on screen to say so."""
 GOES_ON = "Continue working toward the active thread goal"
-TEMPORARY_FOLDERS = ("slash_tmp", "tmpdir_env_var")
 WITHOUT_APP_SERVER = ["sh", "-c", '[ "$1" != app-server ] && exec codex "$@"', "codex"]
 
 
@@ -250,22 +249,21 @@ def test_a_prompt_that_the_persons_hook_blocks_fails(codex, canvas, model, perso
 def test_a_wake_runs_with_the_permissions_that_the_person_has_just_chosen(
     codex, canvas, model, person
 ):
-    outside = canvas.home / "made"
-    touch = call("shell", command=f"touch {outside}")
-    codex.settings(*(f"sandbox_workspace_write.exclude_{x} = true" for x in TEMPORARY_FOLDERS))
+    made = canvas.folder / "made"
+    touch = call("shell", command=f"touch {made}")
     person.spawn("ada", own_provider(canvas, args=["--yolo"]))
     results(person, model, touch)
-    outside.unlink()
+    made.unlink()
     person.submit("ada", "/permissions")
-    person.wait_shown("ada", "Ask for approval")
+    person.wait_shown("ada", "4. Read Only")
     time.sleep(DIALOG_GUARD)
-    person.press("ada", b"1")
+    person.press("ada", b"4")
     person.wait_shown("ada", "Permission selection requested")
     results(person, model, touch)
-    assert not outside.exists()
+    assert not made.exists()
     recall(person, "ada")
     results(person, model, touch)
-    assert not outside.exists()
+    assert not made.exists()
 
 
 def test_a_review_is_over_before_the_next_message(codex, model, person):
@@ -288,7 +286,7 @@ def test_an_active_goal_holds_the_answer(codex, model, person):
     person.do(operations.Cancel("ada"))
     assert answer().status == "failed"
     person.wait_state("ada", "idle")
-    assert len(asked(model, GOES_ON)) == 3
+    person.wait_shown("ada", "Goal paused")
 
 
 def test_a_silent_server_is_named_in_the_header_and_nothing_is_sent_twice(

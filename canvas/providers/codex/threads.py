@@ -34,7 +34,7 @@ class Threads:
         self._permissions = permissions
         self._background = BackgroundWork(cli)
         self.shown = ""
-        self._taken_up = False
+        self._taken_up = self._has_goal = False
         self._read_only: dict[str, bool] = {}
         """By the id of each thread that the person has opened."""
         self._subagents: set[str] = set()
@@ -78,6 +78,9 @@ class Threads:
     async def interrupt(self) -> None:
         cli = self._cli
         await cli.until(lambda: self.shown in self._turns or not cli.busy, cli.receipt_patience)
+        if self._has_goal:  # as Esc does, or the next message would set it going again
+            with contextlib.suppress(RefusedError, ConnectionClosed):
+                await self._link.call("thread/goal/set", threadId=self.shown, status="paused")
         for thread, turn in list(self._turns.items()):
             if thread == self.shown or thread in self._subagents:
                 with contextlib.suppress(RefusedError, ConnectionClosed):  # it has just ended
@@ -139,6 +142,7 @@ class Threads:
         if thread != self.shown:
             self._cli.interrupted()
             self._background.replace(())
+            self._has_goal = False
         self._link, self.shown = link, thread
         self._cli.mode_changed(self._read_only[thread])
 
@@ -174,8 +178,8 @@ class Threads:
                 self._cli.mode_changed(self._read_only[self.shown])
             case "thread/goal/updated" | "thread/goal/cleared" if thread == self.shown:
                 # While a goal is active, Codex starts one turn after another by itself.
-                active = params.get("goal", {}).get("status") == "active"
-                (self._background.add if active else self._background.remove)(["goal"])
+                self._has_goal = params.get("goal", {}).get("status") == "active"
+                (self._background.add if self._has_goal else self._background.remove)(["goal"])
 
     def _turn_started(self, thread: str, turn: str) -> None:
         self._turns[thread] = turn
@@ -214,12 +218,16 @@ class Threads:
             self._cli.turn_failed("Codex did not pass the prompt on: a hook may have blocked it")
         else:
             self._background.end_turn(self._last_words)
+        if turn["status"] != "completed":
+            self._background.remove(["goal"])
         self._cli.show_dialogs()
 
     def _item_started(self, thread: str, item: Json) -> None:
-        if item["type"] == "subAgentActivity" and item["kind"] == "started":
-            self._subagents.add(item["agentThreadId"])
-            self._background.add([item["agentThreadId"]])
+        if item["type"] == "subAgentActivity":
+            subagent = item["agentThreadId"]
+            self._subagents.add(subagent)
+            if item["kind"] == "started" or subagent in self._turns:
+                self._background.add([subagent])
         elif item["type"] == "userMessage" and thread == self.shown:
             self._cli.remember(thread)
             client_id = item.get("clientId") or ""
