@@ -53,6 +53,7 @@ class Browser(Sheet, Generic[Item]):
         return ()
 
     def body(self) -> Iterable[Widget]:
+        self.follow()
         yield self.picker
         yield self.detail
 

@@ -23,7 +23,7 @@ def test_the_cast_reads_recalls_and_forgets(canvas, window):
     window.bar(":cast")
     window.type("dora\r")
     window.wait_for("Last words")
-    assert "┃ echo job of dora" in window.text()
+    window.wait_for("┃ echo job of dora")
     window.press("escape")
     window.click(*window.find("Forget"))
     window.wait_for("Forget dora?")
@@ -45,7 +45,7 @@ def test_a_cast_query_shows_its_evidence(canvas, window):
     window.bar(":cast rounding")
     window.wait_for("Who worked on rounding")
     window.wait_for("Found")
-    assert "▸ bilal" in window.text()
+    window.wait_for("▸ bilal")
     assert "lead" not in window.text()
 
 
@@ -115,8 +115,8 @@ def test_diff_shows_an_agents_changes(canvas):
     with Window(canvas, size=(80, 24)) as window:
         window.bar(":diff dora")
         window.wait_for("1 file · +1 -1")
-        assert "-euros" in window.text()
-        assert "+cents" in window.text()
+        window.wait_for("-euros")
+        window.wait_for("+cents")
 
 
 def test_help_lists_the_keys_as_rebound_and_every_command(canvas):
