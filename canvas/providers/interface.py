@@ -94,7 +94,7 @@ class Program(ABC):
         """Stop the running turn or command."""
 
     def inform(self) -> None:  # noqa: B027
-        """There is new `Host.context`. The model is to see it next turn, with no call of its own."""
+        """There is new `Host.context`, for the model to see next turn with no call of its own."""
 
     async def on_hook(self, payload: dict[str, Any], headers: Mapping[str, str]) -> dict[str, Any]:
         """Answer a POST to `/hook`. Header names are in lower case."""
@@ -104,7 +104,7 @@ class Program(ABC):
         """The program has fetched the MCP tools."""
 
     async def is_subagent(self, tool: str, meta: Mapping[str, Any]) -> bool:
-        """Whether this MCP call, with its `_meta`, comes from one of the program's own subagents."""
+        """Whether this MCP call, with its `_meta`, comes from a subagent of the program."""
         return False
 
     async def close(self) -> None:  # noqa: B027
