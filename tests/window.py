@@ -13,8 +13,8 @@ from canvas.terminal.keys import key_bytes
 from tests.harness import BIN, until
 
 BAR_KEY = "\x1c"
-_BAR_HAS_KEYS = "Ctrl+K palette"
-_PANEL_HAS_KEYS = "command bar"
+_BAR_HAS_KEYS = ("back to panel", "Ctrl+K palette")
+_PANEL_HAS_KEYS = ("command bar",)
 
 
 class Window:
@@ -124,14 +124,14 @@ class Window:
     def to_panel(self):
         self._give_keys(_PANEL_HAS_KEYS)
 
-    def _give_keys(self, hint):
-        def status():
-            line = self.lines()[-1]
-            return (_BAR_HAS_KEYS in line or _PANEL_HAS_KEYS in line) and line
+    def _give_keys(self, hints):
+        def hinted(hints):
+            return any(hint in self.lines()[-1] for hint in hints)
 
-        if hint not in until(status, self.text):
+        until(lambda: hinted(_BAR_HAS_KEYS + _PANEL_HAS_KEYS), self.text)
+        if not hinted(hints):
             self.type(BAR_KEY)
-            until(lambda: hint in self.lines()[-1], self.text)
+            until(lambda: hinted(hints), self.text)
 
     def bar(self, line):
         """Run a line from the bar, which keeps the keyboard unless the command moves it."""

@@ -68,9 +68,6 @@ class OuterTerminal(Driver):
         self.disable_input()
         self._leave()
 
-    def send_message(self, message: Any) -> None:
-        self.app.post_message(message)
-
     def write(self, data: str) -> None:
         self._output.append(data)
         self.flush()

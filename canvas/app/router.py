@@ -139,9 +139,10 @@ class Router:
         last, self._last_mouse = self._last_mouse, mouse
         pressed = mouse.code < MOTION and not mouse.release
         ours = window.screen is window.home and not window.painting.painter.covers(x, y)
-        ours = ours and not self._widget_has_mouse
         if pressed:
+            self._widget_has_mouse = False
             window.status.flash("")
+        ours = ours and not self._widget_has_mouse
         if window.pointer.dragging or (ours and window.workspace.area.contains(x, y)):
             window.pointer.take(mouse)
         elif ours and window.status.region.contains(x, y):

@@ -152,6 +152,8 @@ class Workspace:
             hints = [(f":recall {name}", "restarts"), (f":dismiss {name}", "closes")]
         elif len(self.panels) == 1:
             hints = [(":spawn", "in the bar adds an agent"), (":help", "explains the rest")]
+        elif self.arrangement.zoom:
+            hints = [(":zoom", "brings the others back")]
         return hint_row(hints, panel.region.width - 6, self.look)
 
     def _stored(self) -> layout.Arrangement:
