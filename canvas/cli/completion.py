@@ -28,6 +28,8 @@ def completion(ctx: click.Context, shell: str | None, install: bool) -> None:
         script = f"(( $+functions[compdef] )) || {{ autoload -Uz compinit && compinit }}\n{script}"
     elif shell == "fish":  # click's script would cut `bilal,cavus` at its comma.
         script = script.replace('string split ","', 'string split --max 1 ","')
+    else:  # The bash of macOS lacks this option, and would complain at each start.
+        script = script.replace("-o nosort ", "")
     if not install:
         click.echo(script)
         return

@@ -8,7 +8,7 @@ from msgspec import json
 
 from canvas.base.errors import CanvasError
 from canvas.base.text import plain
-from canvas.cli.names import AGENT
+from canvas.cli.names import AGENT, Name
 from canvas.protocol import client
 from canvas.protocol.operations import Result
 
@@ -20,7 +20,7 @@ NUMBER = click.IntRange(0, 10**15)
 """The id of a conversation or an approval."""
 
 
-def door(command: click.Command, **types: click.ParamType[Any]) -> click.Command:
+def door(command: click.Command, **types: Name) -> click.Command:
     """A copy of the command, with `--json` and `--as`, and the given parameters' types replaced."""
     build = command.callback
     assert build
