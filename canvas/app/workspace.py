@@ -131,6 +131,8 @@ class Workspace:
         mine = self.arrangement
         if not self.panels:
             yield from empty_rows(_EMPTY, _STARTERS, self._own_transcript, self.area, self.look)
+        elif not self.plan.panels:
+            yield from empty_rows("Too small", [], TranscriptView(self.look), self.area, self.look)
         members = []
         for number, agent in enumerate(mine.order, 1):
             panel, on_screen = self.panels[agent], agent in self.plan.panels

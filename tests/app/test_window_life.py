@@ -114,9 +114,9 @@ def test_a_refused_start_is_a_plain_error(canvas):
 def test_a_resized_terminal_is_filled_again_even_after_being_tiny(canvas):
     canvas.shells("ada")
     with Window(canvas) as window:
-        for size in ((5, 3), (20, 6), (90, 20)):
-            window.resize(*size)
-            until(lambda size=size: len(window.lines()[0]) in (0, size[0]), window.text)
+        window.resize(12, 4)
+        window.wait_for("Too small")
+        window.resize(90, 20)
         until(lambda: window.lines()[17].endswith("┛"), window.text)
         window.type("stty size\r")
         window.wait_for("16 88")
