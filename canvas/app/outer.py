@@ -12,7 +12,7 @@ from themes import Palette
 # and keys told apart: by kitty's protocol, or else by modifyOtherKeys. The title is saved.
 ENTER = (
     "\x1b[?1049h\x1b[?25l\x1b[?7l\x1b[?1000h\x1b[?1002h\x1b[?1003h\x1b[?1006h\x1b[?1004h"
-    "\x1b[?2004h\x1b[>4;2m\x1b[>1u\x1b[22;0t"
+    "\x1b[?2004h\x1b[>4;2m\x1b[>5u\x1b[22;0t"
 )
 LEAVE = (
     "\x1b[?2026l\x1b[23;0t\x1b[<u\x1b[>4m\x1b[?2004l\x1b[?1004l\x1b[?1006l\x1b[?1003l"

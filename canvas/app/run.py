@@ -14,7 +14,10 @@ from canvas.protocol.operations import NewAgent, Open
 def run_window(link: socket.socket, folder: str, team: list[NewAgent], layout: str | None) -> int:
     """Returns the exit status. Raises CanvasError, before drawing, if the hub refuses."""
     palette = load_theme(load_settings().theme)
-    window = Window(Link(link, Open(team=team), folder), palette, layout)
+    colours = (palette.foreground, palette.background)
+    known = not palette.terminal_colours and all(colour.startswith("#") for colour in colours)
+    opening = Open(team=team, colours=colours if known else None)
+    window = Window(Link(link, opening, folder), palette, layout)
     window.run()
     if window.failure:
         traceback.print_exception(window.failure)

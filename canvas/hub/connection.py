@@ -15,7 +15,7 @@ from canvas.hub.hub import Hub
 from canvas.hub.screens import Viewer
 from canvas.protocol import operations as op
 from canvas.protocol.operations import Result
-from canvas.protocol.screen import ScreenRequest
+from canvas.protocol.screen import Colours, ScreenRequest
 from canvas.protocol.views import Snapshot, Update
 from canvas.protocol.wire import VERSION, Answer, Call, Hello, Unpacker, pack
 from canvas.providers.registry import provider_names
@@ -133,6 +133,8 @@ class Connection(asyncio.Protocol):
         self, caller: Caller, opening: op.Open, environment: dict[bytes, bytes]
     ) -> Result:
         load_settings()
+        if opening.colours and caller.origin is None and not self._hub.screens.colours:
+            self._hub.screens.set_colours(Colours(*opening.colours))
 
         def open_project(ledger: Ledger) -> None:
             here = caller

@@ -148,17 +148,23 @@ class Screens:
             sizes = {agent: clamp_size(*size) for agent, size in request.sizes.items()}
             kept = viewer.shown.keys() & dict(sizes.items() & viewer.sizes.items())
             viewer.shown = {agent: viewer.shown[agent] for agent in kept}
+            # A panel that opens or closes changes every window's view, with no one at it.
+            by_itself = viewer.sizes and sizes.keys() != viewer.sizes.keys()
+            used = not by_itself or request.focused != viewer.focused
             viewer.sizes, viewer.focused = sizes, request.focused
-            self._use(viewer)
+            if used:
+                self._use(viewer)
+            else:
+                self._arrange()
         elif isinstance(request, Colours):
-            self._set_colours(request)
+            self.set_colours(request)
         elif source := self._sources.get(request.agent):
             if isinstance(request, Keys | Paste | Mouse):
                 self._input(viewer, source, request)
             else:
                 viewer.offer((source.agent, type(request)), partial(_answer, source, request))
 
-    def _set_colours(self, colours: Colours) -> None:
+    def set_colours(self, colours: Colours) -> None:
         if not all(map(_COLOUR, [colours.foreground, colours.background, *colours.ansi.values()])):
             raise CanvasError("Colours must be written as #rrggbb.")
         self.colours = colours

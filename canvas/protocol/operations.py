@@ -11,6 +11,8 @@ Kind = Literal["info", "request", "command"]
 Topic = Literal["fact", "agreement", "scope", "priority", "behaviour"]
 ReportStatus = Literal["done", "failed", "blocked"]
 
+LARGEST_MESSAGE = 256 << 10
+
 KINDS: dict[str, Kind] = {
     "info": "info",
     "request": "request",
@@ -230,6 +232,8 @@ class Open(Operation, frozen=True):
 
     project: str | None = None
     team: list[NewAgent] = []
+    colours: tuple[str, str] | None = None
+    """The theme's foreground and background, for programs that ask before the window is drawn."""
 
 
 class Status(Operation, frozen=True):
