@@ -5,6 +5,7 @@ import stat
 import zlib
 
 from canvas.base.errors import CanvasError
+from canvas.base.system import user_folder
 
 # A socket's whole path must fit in 104 bytes, and agents' sockets lie one folder further down.
 _LONGEST_SOCKET_FOLDER = 70
@@ -19,20 +20,12 @@ def _chosen() -> str | None:
 
 def config_folder() -> str:
     """Holds `settings.yaml` and the person's `themes/`."""
-    if home := _chosen():
-        return home
-    from platformdirs import user_config_dir
-
-    return user_config_dir("canvas")
+    return _chosen() or os.path.join(user_folder("XDG_CONFIG_HOME", "~/.config"), "canvas")
 
 
 def data_folder() -> str:
     """Holds the database, the log, long outputs and worktrees."""
-    if home := _chosen():
-        return home
-    from platformdirs import user_data_dir
-
-    return user_data_dir("canvas")
+    return _chosen() or os.path.join(user_folder("XDG_DATA_HOME", "~/.local/share"), "canvas")
 
 
 def settings_file() -> str:

@@ -14,6 +14,16 @@ _SYS_PIDFD_OPEN = 434
 _SOL_LOCAL, _LOCAL_PEERCRED, _LOCAL_PEERPID = 0, 1, 2
 _XUCRED_SIZE = 76
 
+FULL_PTY_READ = 4000 if sys.platform == "linux" else 1000
+"""About the most that a PTY gives in one read: a program that writes more may be waiting."""
+
+
+def user_folder(variable: str, usual: str) -> str:
+    """One of the folders for programs' files: by the XDG rules, or macOS's own for all of them."""
+    if os.path.isabs(chosen := os.environ.get(variable, "")):
+        return chosen
+    return os.path.expanduser(usual if sys.platform == "linux" else "~/Library/Application Support")
+
 
 def peer_pid(sock: socket.socket) -> int:
     """The process at the other end of a Unix socket. Another user's is refused."""
@@ -42,7 +52,26 @@ def adopt_orphans() -> None:
             raise CanvasError(f"cannot adopt orphans: {os.strerror(ctypes.get_errno())}")
 
 
-def pidfd_open(pid: int) -> int:
+def watch_exit(pid: int) -> int:
+    """A descriptor that becomes readable when the child has ended."""
+    if sys.platform == "linux":
+        return _pidfd_open(pid)
+    else:  # noqa: RET505  (mypy checks only the branch of its platform)
+        import select
+        from contextlib import closing
+
+        with closing(select.kqueue()) as queue:
+            event = select.kevent(pid, select.KQ_FILTER_PROC, fflags=select.KQ_NOTE_EXIT)
+            try:
+                queue.control([event], 0)
+            except ProcessLookupError:
+                ended, other_end = os.pipe()
+                os.close(other_end)
+                return ended
+            return os.dup(queue.fileno())
+
+
+def _pidfd_open(pid: int) -> int:
     """Linux's call of that name. Pythons built for old systems, such as conda's, leave it out."""
     import ctypes
 

@@ -1,7 +1,6 @@
 """When a terminal's output is read: as it comes, or on the tick that frames are sent on."""
 
-import sys
-
+from canvas.base.system import FULL_PTY_READ
 from canvas.terminal.terminal import Terminal
 
 FLOOD_SHARE_SECONDS = 0.001
@@ -12,8 +11,6 @@ ANIMATION_TICKS = 15
 Waking for each frame of each agent costs as much again as drawing it.
 """
 _QUIET_TICKS = 3
-_FULL_READ = 4000 if sys.platform == "linux" else 1000
-"""About the most that a PTY gives in one read: a program that writes more may be waiting."""
 
 
 class Pace:
@@ -25,7 +22,7 @@ class Pace:
     def note_output(self, rationed: bool) -> None:
         terminal = self._terminal
         self._quiet_ticks = 0
-        if terminal.batch_size >= _FULL_READ:
+        if terminal.batch_size >= FULL_PTY_READ:
             self._animated_ticks = 0
         if rationed:
             self._busy_seconds += terminal.batch_seconds

@@ -3,10 +3,8 @@
 import contextlib
 import os
 import resource
-import select
 import shutil
 import signal
-import sys
 import termios
 import warnings
 from collections.abc import Iterator, Mapping, Sequence
@@ -15,7 +13,6 @@ from pathlib import Path
 from ptyprocess import PtyProcess
 
 from canvas.base.errors import CanvasError
-from canvas.base.system import pidfd_open
 
 _IUTF8 = 0x4000
 """Makes Backspace erase a whole character. The same on Linux and macOS, but not in `termios`."""
@@ -92,19 +89,3 @@ def _ready_to_fork(limits: tuple[int, int]) -> Iterator[None]:
     finally:
         signal.pthread_sigmask(signal.SIG_SETMASK, mask)
         resource.setrlimit(resource.RLIMIT_NOFILE, limits)
-
-
-def watch_exit(pid: int) -> int:
-    """A descriptor that becomes readable when the child has ended."""
-    if sys.platform == "linux":
-        return pidfd_open(pid)
-    else:  # noqa: RET505  (mypy checks only the branch of its platform)
-        with contextlib.closing(select.kqueue()) as queue:
-            event = select.kevent(pid, select.KQ_FILTER_PROC, fflags=select.KQ_NOTE_EXIT)
-            try:
-                queue.control([event], 0)
-            except ProcessLookupError:
-                ended, other_end = os.pipe()
-                os.close(other_end)
-                return ended
-            return os.dup(queue.fileno())

@@ -11,10 +11,11 @@ from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 
 from canvas.base.errors import CanvasError
+from canvas.base.system import watch_exit
 from canvas.protocol.screen import Colours
 from canvas.terminal.device import CELL_PIXELS
 from canvas.terminal.emulator import Emulator
-from canvas.terminal.spawn import spawn, watch_exit
+from canvas.terminal.spawn import spawn
 
 DEFAULT_SIZE = (120, 40)
 MOST_UNREAD = 16 * 1024 * 1024
