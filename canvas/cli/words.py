@@ -7,9 +7,7 @@ from typing import Any, TypeVar
 import click
 
 from canvas.base.errors import CanvasError
-
-_LARGEST_INPUT = 256 << 10
-"""The hub's limit on a message. An endless pipe is read no further."""
+from canvas.protocol.operations import LARGEST_MESSAGE
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -63,9 +61,9 @@ class WithText(click.Command):
 def _join(ctx: click.Context, param: click.Parameter, words: tuple[str, ...]) -> str:
     if words != ("-",) or ctx.resilient_parsing:
         return " ".join(words)
-    data = sys.stdin.buffer.read(_LARGEST_INPUT + 1) if sys.stdin else b""
-    if len(data) > _LARGEST_INPUT:
-        raise CanvasError(f"a message is limited to {_LARGEST_INPUT >> 10} KB")
+    data = sys.stdin.buffer.read(LARGEST_MESSAGE + 1) if sys.stdin else b""
+    if len(data) > LARGEST_MESSAGE:
+        raise CanvasError(f"a message is limited to {LARGEST_MESSAGE >> 10} KB")
     return data.decode(errors="surrogateescape")
 
 

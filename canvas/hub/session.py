@@ -126,6 +126,10 @@ class Session:
                 self.look_at_worktree()
             self._tell(lambda ledger, agent: turns.handle(ledger, agent, event))
 
+    async def stored(self) -> None:
+        await self.caught_up()
+        await self._services.rules.run(lambda _: None)
+
     async def context(self, limit: int) -> Context | None:
         await self.caught_up()
         agent = self.start.agent

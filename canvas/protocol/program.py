@@ -61,10 +61,14 @@ class Receipt(Event, frozen=True):
 
 
 class Held(Event, frozen=True):
-    """The delivery under way has to wait. The reason is for the panel's header."""
+    """The delivery under way has to wait. The reason is for the panel's header; "" ends that.
+
+    With `sent`, the program may have the text already, so it is never sent again.
+    """
 
     delivery: int
     reason: str
+    sent: bool = False
 
 
 class ToolUsed(Event, frozen=True):

@@ -11,13 +11,14 @@ import logging
 import math
 import time
 from abc import abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import ClassVar
 
 from canvas.base.errors import CanvasError
 from canvas.base.text import plain
 from canvas.protocol.program import Delivery, Held, Informed, Receipt
 from canvas.providers.agent_cli_state import CliState
+from canvas.providers.holding import hold
 from canvas.providers.interface import Host, Launch
 from canvas.terminal.input import PASTE_END, PASTE_START
 from canvas.terminal.terminal import Terminal
@@ -168,7 +169,7 @@ class AgentCli(CliState):
             raise CanvasError(f"{self.launch.name} may have got it already, so it is not repeated")
         self._held, self._typed = "", False
         try:
-            await self._wait_until_free(delivery)
+            await self._wait_while(delivery, self._obstacle)
             if self.pushes_context:
                 await self._push()
             if not await self._deliver_without_keys(delivery):
@@ -215,9 +216,7 @@ class AgentCli(CliState):
     async def _type(self, delivery: Delivery) -> None:
         # A prompt that is just being redrawn is not worth a word in the header.
         await self.until(lambda: not self._obstacle_to_typing(), self.settling)
-        while obstacle := self._obstacle_to_typing():
-            self._hold(delivery, obstacle)
-            await self.next_change(self.typing_pause if obstacle == _STILL_TYPING else None)
+        await self._wait_while(delivery, self._obstacle_to_typing)
         self._set_off(delivery)
         self._typed = True
         self.terminal.write(self.keystrokes(delivery))
@@ -240,10 +239,13 @@ class AgentCli(CliState):
             return "waits until it has started"
         return "waits until it is back at its prompt" if self.busy or self.occupied() else ""
 
-    async def _wait_until_free(self, delivery: Delivery) -> None:
-        while obstacle := self._obstacle():
-            self._hold(delivery, obstacle)
-            await self.next_change()
+    async def _wait_while(self, delivery: Delivery, obstacle: Callable[[], str]) -> None:
+        await hold(
+            self.host,
+            delivery,
+            lambda: obstacle() or None,
+            lambda why: self.next_change(self.typing_pause if why == _STILL_TYPING else None),
+        )
 
     async def _see_slash_taken(self, delivery: Delivery) -> None:
         """No CLI confirms a slash command. It has been taken once the screen has answered."""
@@ -280,7 +282,7 @@ class AgentCli(CliState):
     def _hold(self, delivery: Delivery, reason: str) -> None:
         if reason != self._held:
             self._held = reason
-            self.host.emit(Held(delivery.id, reason))
+            self.host.emit(Held(delivery.id, reason, sent=bool(reason)))
 
     async def _push_when_idle(self) -> None:
         # During a turn, added context would cost one more model call.

@@ -46,6 +46,9 @@ class Host(Protocol):
     def emit(self, event: Event) -> None:
         """Tell the rules. Events, `context` and MCP calls are handled in the order they came."""
 
+    async def stored(self) -> None:
+        """Returns once every event so far would survive a crash."""
+
     async def context(self, limit: int) -> Context | None:
         """The pending info in at most `limit` characters, or None."""
 

@@ -9,7 +9,8 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import ClassVar
 
-from canvas.protocol.program import Delivery, Held
+from canvas.protocol.program import Delivery
+from canvas.providers.holding import hold
 from canvas.providers.interface import Host, Launch, Program
 from canvas.terminal.emulator import Emulator
 from canvas.terminal.input import InputParser, Key, Paste
@@ -89,11 +90,7 @@ class LineProgram(Program):
         return max(self.last_input, self.last_drawn()) + SETTLING - time.monotonic()
 
     async def wait_for_prompt(self, delivery: Delivery) -> None:
-        said = ""
-        while (reason := self.obstacle()) is not None:
-            if reason and reason != said:
-                self.host.emit(Held(delivery.id, said := reason))
-            await self.next_change(or_settled=not reason)
+        await hold(self.host, delivery, self.obstacle, lambda why: self.next_change(not why))
 
     async def next_change(self, or_settled: bool = False) -> None:
         """Wait for output or a key."""

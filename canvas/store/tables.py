@@ -102,6 +102,8 @@ class Message(Record, table=True):
     open: bool = True
     """Unfinished, or its answer is not yet collected."""
     held: str = ""
+    unsent: bool = False
+    """Its provider holds it, and the program has certainly seen nothing of it."""
     position: int = 0
 
     origin_id: int | None = None

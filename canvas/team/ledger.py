@@ -137,7 +137,7 @@ class Ledger:
         if recipient:
             message.recipient_id = recipient.id
         message.status = status
-        message.held = ""
+        message.held, message.unsent = "", False
         if status == "queued":
             message.position = next(self._positions)
         elif status in FINISHED:

@@ -45,7 +45,7 @@ def _stop(ledger: Ledger, agent: Agent, phase: str, reason: str) -> None:
             ledger.put_back(message)
         elif message.kind == "wake":
             answers.finish(ledger, message)
-        elif message.held and restart:
+        elif message.unsent and restart:
             ledger.put_back(message)
         elif not restart or message.id in broken or message.background or message.form == "shell":
             ledger.effects.append(Withdraw(message.id))

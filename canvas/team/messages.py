@@ -12,7 +12,6 @@ from canvas.team.authority import Standing
 from canvas.team.effects import Arrived, RunShell
 from canvas.team.ledger import ACTIVE, Ledger
 
-LARGEST_MESSAGE = 256 << 10
 LONGEST_QUEUE = 1000
 MOST_RELAYS = 8
 LONGEST_REPORT = 4000
@@ -23,7 +22,7 @@ Parsed = op.Operation | grammar.ShellLine | grammar.SlashLine | grammar.Prompt
 def check_text(text: str, what: str = "message") -> None:
     if not text.strip():
         raise CanvasError(f"the {what} is empty")
-    if (size := len(text.encode())) > LARGEST_MESSAGE:
+    if (size := len(text.encode())) > op.LARGEST_MESSAGE:
         raise CanvasError(f"the {what} is {size:,} bytes, and the limit is 256 KB")
 
 

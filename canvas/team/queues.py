@@ -191,7 +191,7 @@ def halt(ledger: Ledger, standing: Standing, operation: op.Halt | op.Resume) -> 
             continue
         if agent.id in ledger.turns:
             ledger.effects.append(Interrupt(agent.id))
-        elif current and current.held:
+        elif current and current.unsent:
             ledger.effects.append(Withdraw(current.id))
             ledger.put_back(current)
             free(ledger, current)

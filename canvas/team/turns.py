@@ -24,9 +24,9 @@ def handle(ledger: Ledger, agent: Agent, event: events.Event) -> None:
             if message := _sent(ledger, agent, number):
                 answers.finish(ledger, message, f"sent {one_line(message.text)}")
                 queues.free(ledger, message)
-        case events.Held(number, reason):
+        case events.Held(number, reason, sent):
             if message := _sent(ledger, agent, number):
-                message.held = reason
+                message.held, message.unsent = reason, bool(reason) and not sent
         case events.ToolUsed():
             ledger.record(agent, "command", event.command)
             files.used(ledger, agent, event.read, event.edited)

@@ -56,6 +56,9 @@ class Panel:
         self.events.append(event)
         self._changed.set()
 
+    async def stored(self):
+        await asyncio.sleep(0)
+
     def open_terminal(self, argv, environment):
         self.terminal = Terminal(argv, environment, self.home)
         self.terminal.on_output.append(self._changed.set)

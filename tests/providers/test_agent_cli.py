@@ -36,6 +36,9 @@ class Surroundings:
         if isinstance(event, Informed):
             self.info = None
 
+    async def stored(self):
+        await asyncio.sleep(0)
+
     async def context(self, limit):
         return self.info
 

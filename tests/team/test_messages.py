@@ -1,5 +1,7 @@
 import re
 
+import pytest
+
 from canvas.protocol import operations as op
 from canvas.protocol import program as events
 from canvas.team import effects, queues, team
@@ -101,6 +103,18 @@ def test_a_held_message_says_why(rig):
     rig.emit("a", events.Held(number, "there is a draft"))
     view = rig.view("a")
     assert (view.state, view.note, view.queued) == ("idle", "held: there is a draft", 1)
+
+
+@pytest.mark.parametrize(
+    ("reason", "sent", "kept"),
+    [("a draft", False, True), ("", False, False), ("no receipt", True, False)],
+)
+def test_a_held_message_outlives_the_hub_only_if_it_cannot_have_left(rig, reason, sent, kept):
+    rig.spawn("a", provider="shell")
+    number = rig.send("a", "command", "ls").data.messages[0]
+    rig.emit("a", events.Held(number, "a draft"), events.Held(number, reason, sent))
+    rig.restart()
+    assert rig.has_delivery("a") == kept
 
 
 def test_two_agents_editing_one_file_are_both_told_once(rig):

@@ -110,6 +110,7 @@ def upgrade() -> None:
         sa.Column("status", sa.String(), nullable=False),
         sa.Column("open", sa.Boolean(), nullable=False),
         sa.Column("held", sa.String(), nullable=False),
+        sa.Column("unsent", sa.Boolean(), nullable=False),
         sa.Column("position", sa.Integer(), nullable=False),
         sa.Column("origin_id", sa.Integer(), nullable=True),
         sa.Column("sender_id", sa.Integer(), nullable=True),
