@@ -2,6 +2,8 @@
 
 import json
 import os
+import shutil
+import sys
 import threading
 
 import psutil
@@ -11,7 +13,7 @@ from canvas.protocol import operations
 from tests.agents.install import BIN
 from tests.agents.model import call, fail, say
 from tests.agents.person import PATIENCE
-from tests.agents.turns import wait_asked
+from tests.agents.turns import asked, wait_asked
 from tests.harness import until
 
 pytestmark = [pytest.mark.agents, pytest.mark.timeout(400)]
@@ -49,9 +51,9 @@ def wait_note(person, text):
     until(lambda: text in person.agents["ada"].note, f"the header says {text!r}", PATIENCE)
 
 
-def has_leader(canvas):
+def leader(canvas):
     family = psutil.Process(canvas.json("status")["pid"]).children()
-    return any("leader" in process.cmdline() for process in family)
+    return next((process for process in family if "leader" in process.cmdline()), None)
 
 
 def test_a_first_task_waits_behind_the_trust_screen(either, canvas, model, person):
@@ -128,7 +130,7 @@ def test_a_message_attaches_no_file_but_the_persons_prompt_does(grok, canvas, mo
     person.send("ada", "info", "see @notes.txt:1-1")
     person.ask("ada", "look at @notes.txt and @decorator")
     assert "the private contents" not in model.requests[0].text
-    assert "@ notes.txt and @decorator" in model.requests[0].prompt
+    assert "＠notes.txt and @decorator" in model.requests[0].prompt
     person.bar("ada", "now read @notes.txt")
     assert "the private contents" in wait_asked(model, "now read").text
 
@@ -152,7 +154,7 @@ def test_plain_mode_keeps_deny_flags_and_types_only_into_an_empty_prompt(
         call("canvas.report", summary="tried"),
     )
     person.spawn("ada", plain)
-    assert not has_leader(canvas)
+    assert not leader(canvas)
     person.send("ada", "info", "the tap leaks")
     person.type("ada", "my draft")
     answer = person.begin_request("ada", "try it\n" + "long line " * 2000)
@@ -217,15 +219,32 @@ def test_plain_mode_keeps_the_tools_that_flags_remove_removed(plain, canvas, mod
     assert "read_file" in tools and not tools & {"web_search", "spawn_subagent", "enter_plan_mode"}
 
 
-def test_a_sandbox_in_the_persons_settings_is_kept(grok, canvas, model, person):
-    grok.settings(ask=[], more='[sandbox]\nprofile = "devbox"\n')
+@pytest.mark.parametrize("profile", ["devbox", "read-only", "strict"])
+def test_a_sandbox_in_the_persons_settings_is_kept(profile, grok, canvas, model, person):
+    if profile != "devbox" and sys.platform == "linux" and not shutil.which("bwrap"):
+        pytest.skip("this profile needs bubblewrap")
+    grok.settings(ask=[], more=f'[sandbox]\nprofile = "{profile}"\n')
     model.script("look", call("canvas.report", summary="sandboxed"))
     person.spawn("ada", "grok")
-    assert person.ask("ada", "look") == "sandboxed" and not has_leader(canvas)
+    assert person.ask("ada", "look") == "sandboxed" and not leader(canvas)
 
 
 def test_a_version_without_a_leader_is_typed_to(plain, grok, canvas, model, person):
     older = grok.write("grok", f'#!/bin/sh\n[ "$1" != agent ] && exec {BIN}/grok "$@"\n')
     older.chmod(0o755)
     person.spawn("ada", own_provider(canvas, command=[str(older)]))
-    assert person.ask("ada", "hello") == "ok" and not has_leader(canvas)
+    assert person.ask("ada", "hello") == "ok" and not leader(canvas)
+
+
+def test_a_leader_that_stops_confirming_is_named_and_gets_no_second_copy(
+    grok, canvas, model, person
+):
+    person.spawn("ada", "grok")
+    stalled = leader(canvas)
+    stalled.suspend()
+    answer = person.begin_request("ada", "are you there")
+    wait_note(person, "not confirmed")
+    stalled.resume()
+    assert answer().text == "ok"
+    person.ask("ada", "and now")
+    assert len(asked(model, "are you there")) == 1

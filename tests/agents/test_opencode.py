@@ -91,7 +91,7 @@ def test_the_persons_variables_and_denials_hold_and_only_canvas_is_approved(
         "permission": {{"canvas_dismiss": "deny"}},
         "agent": {{"build": {{"permission": {{"canvas_cast": "ask"}}}}}},
     }}"""
-    keys = opencode.write("keys.json", {"keybinds": {"agent_cycle": "f2"}})
+    keys = opencode.write("keys.json", {"keybinds": {"agent_cycle": "f6"}})
     canvas.env |= {"OPENCODE_CONFIG_CONTENT": own, "OPENCODE_TUI_CONFIG": str(keys)}
     model.script(
         "use them",
@@ -108,7 +108,7 @@ def test_the_persons_variables_and_denials_hold_and_only_canvas_is_approved(
     person.wait_shown("ada", opencode.dialog_text)
     person.press("ada", *opencode.approve_keys)
     person.wait_state("ada", "idle")
-    person.press("ada", b"\x1bOQ")
+    person.press("ada", b"\x1b[17~")
     person.wait_shown("ada", "Plan · scripted")
 
 

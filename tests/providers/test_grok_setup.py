@@ -73,8 +73,8 @@ def test_a_conversation_that_is_gone_is_not_looked_for_online(setup):
         setup(memory="id").command("new")
 
 
-def test_only_mentions_of_files_that_exist_are_spaced(tmp_path):
+def test_only_mentions_of_files_that_exist_are_changed(tmp_path):
     (tmp_path / "a.txt").touch()
-    text = f"@a.txt (@@a.txt:L1-L2 @{tmp_path}/a.txt me@a.txt @property @\0"
-    spaced = f"@ a.txt (@@ a.txt:L1-L2 @ {tmp_path}/a.txt me@a.txt @property @\0"
-    assert without_mentions(text, tmp_path) == spaced
+    text = f"@ a.txt (@@a.txt:L1-L2 @{tmp_path}/a.txt me@a.txt @property @\0"
+    inert = f"＠ a.txt (＠＠a.txt:L1-L2 ＠{tmp_path}/a.txt me@a.txt @property @\0"
+    assert without_mentions(text, tmp_path) == inert

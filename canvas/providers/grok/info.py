@@ -6,7 +6,7 @@ from pathlib import Path
 
 from canvas.providers.grok.turns import ASIDE
 
-_MENTION = re.compile(r"(?<!\w)@+(?=([^\s@]\S{0,1023}))")
+_MENTION = re.compile(r"(?<!\w)@(?=\s*@?([^\s@]\S{0,1023}))")
 _LINE_RANGE = re.compile(r":L?\d+(-L?\d+)?$")
 
 
@@ -17,8 +17,8 @@ def as_aside(info: str, folder: Path) -> str:
 def without_mentions(text: str, folder: Path) -> str:
     """Grok attaches the file of each `@path` as if the person had, past any rule that denies it."""
 
-    def spaced(mention: re.Match[str]) -> str:
+    def inert(mention: re.Match[str]) -> str:
         named = os.path.isfile(folder / _LINE_RANGE.sub("", mention[1]))
-        return f"{mention[0]} " if named else mention[0]
+        return "＠" if named else "@"
 
-    return _MENTION.sub(spaced, text)
+    return _MENTION.sub(inert, text)

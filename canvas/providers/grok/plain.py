@@ -1,13 +1,12 @@
 """Plain mode: one process, which keeps every flag and the sandbox. Messages have to be typed."""
 
 import json
-import shlex
-import shutil
 from collections.abc import Mapping
 
 from canvas.base.errors import CanvasError
 from canvas.providers.agent_cli import AgentCli
 from canvas.providers.grok import screen
+from canvas.providers.grok.hook_pipe import HookPipe
 from canvas.providers.grok.info import as_aside
 from canvas.providers.grok.setup import Setup
 from canvas.providers.grok.turns import HOOKS, Message, Turns
@@ -32,6 +31,7 @@ class PlainMode:
         self._cli = cli
         self._turns = turns
         self._server = server
+        self._pipe = HookPipe()
         self.tools_listed = False
 
     def start(self, setup: Setup, environment: Mapping[str, str]) -> list[str]:
@@ -41,7 +41,7 @@ class PlainMode:
                 "With a sandbox, or flags that Grok's leader ignores, Canvas needs --agent for "
                 "itself. Drop either those, or your own --agent or GROK_AGENT."
             )
-        hook = [{"hooks": [{"type": "command", "command": self._hook_command(environment)}]}]
+        hook = [{"hooks": [{"type": "command", "command": self._pipe.command}]}]
         profile = {
             "name": "canvas",
             "description": "Grok Build in a Canvas panel",
@@ -51,21 +51,12 @@ class PlainMode:
                 tool for flag in _WITHOUT if getattr(setup.flags, flag) for tool in _WITHOUT[flag]
             ],
         }
-        file = self._cli.launch.scratch / "canvas.md"
+        file = self._pipe.folder / "canvas.md"
         file.write_text(f"---\n{json.dumps(profile, ensure_ascii=False)}\n---\n", encoding="utf-8")
+        self._cli.host.run_task(self._pipe.serve(self._on_hook))
         return ["--no-leader", "--agent", str(file), "--allow", "MCPTool(canvas__*)"]
 
-    def _hook_command(self, environment: Mapping[str, str]) -> str:
-        """Grok's HTTP hooks take only https, and a sandbox may hide Canvas's Python, not curl."""
-        if (curl := shutil.which("curl", path=environment.get("PATH"))) is None:
-            raise CanvasError("Without its leader, Grok needs curl to reach Canvas. Install curl.")
-        launch = self._cli.launch
-        headers = launch.scratch / "headers"
-        headers.write_text(f"Authorization: Bearer {launch.token}\n")
-        post = ["--header", f"@{headers}", "--data-binary", "@-", f"{launch.url}/hook"]
-        return shlex.join([curl, "--disable", "--silent", "--fail", *post])
-
-    async def on_hook(self, hook: Message) -> Message:
+    async def _on_hook(self, hook: Message) -> Message:
         cli, turns = self._cli, self._turns
         event, session = hook["hookEventName"], hook["sessionId"]
         own = not hook.get("subagentType")
@@ -96,6 +87,9 @@ class PlainMode:
         if place := screen.stop_button(terminal.emulator):
             for release in (False, True):
                 terminal.write(encode_mouse(0, *place, release, terminal.emulator.modes))
+
+    def close(self) -> None:
+        self._pipe.close()
 
     async def _become_ready(self) -> None:
         await self._cli.until(lambda: self.tools_listed)

@@ -78,9 +78,6 @@ class Grok(AgentCli):
         if self._mode and self.busy:
             self._mode.interrupt()
 
-    async def on_hook(self, payload: dict[str, Any], headers: Mapping[str, str]) -> dict[str, Any]:
-        return await self._mode.on_hook(payload) if isinstance(self._mode, PlainMode) else {}
-
     def on_tools_listed(self) -> None:
         if self._mode:
             self._mode.tools_listed = True
@@ -93,7 +90,7 @@ class Grok(AgentCli):
         return not announced
 
     async def close(self) -> None:
-        if isinstance(self._mode, LeaderMode):
+        if self._mode:
             self._mode.close()
 
     async def _watch_start_screens(self) -> None:

@@ -40,8 +40,6 @@ class Turns:
             return
         # The person's prompts and Canvas's have a UUID; Grok's own are named, as in `task-...`.
         by_itself = text.startswith(ASIDE) or len(prompt.partition("-")[0]) != 8
-        if not by_itself and not self._cli.busy:
-            self.background.new_task()
         self.session, self.prompt, self.last_words, self.failure = session, prompt, "", ""
         self.own_calls.clear()
         if not self._cli.under_way:

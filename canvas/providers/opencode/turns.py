@@ -86,8 +86,6 @@ class Turns:
         prompt = self._prompts.pop(session)
         if not self._cli.busy:
             self.session, self._step = session, Step()
-            if not prompt["byItself"]:
-                self._background.new_task()
         self.agent = prompt["agent"]
         self._cli.turn_started(prompt["text"], by_itself=prompt["byItself"])
 
@@ -96,6 +94,7 @@ class Turns:
         self.running.discard(session)
         if session != self.session:
             self._background.remove([session])
+            self._prompts.pop(session, None)
         elif self._step.open:
             # After an error it says so twice, and drops a prompt that comes between the two.
             self._cli.host.run_task(self._finish_late(self._step))
