@@ -18,8 +18,8 @@ log = logging.getLogger(__name__)
 UNSAVED = "new"
 """The memory of a thread with no content. Codex has not written it, so it cannot be resumed."""
 
-_TAKE_UP_PATIENCE = 1
-"""Seconds, for a TUI that makes no call after opening a thread."""
+_TAKE_UP_PATIENCE = 3
+"""Seconds, for a TUI that gives no sign of having taken up its thread."""
 
 _OPENING = ("thread/start", "thread/resume", "thread/fork")
 _WAITING = {"waitingOnApproval": "asks for permission", "waitingOnUserInput": "asks a question"}
@@ -89,8 +89,9 @@ class Threads:
     # What the TUI asks for
 
     async def on_request(self, link: Link, method: str, params: Json) -> None:
-        self._taken_up = True
-        self._cli.changed()
+        if self.shown and self.shown in params.values():
+            self._taken_up = True
+            self._cli.changed()
         thread = params.get("threadId")
         if method in _OPENING and not params.get("ephemeral") and thread not in self._subagents:
             await self._equip(link, params)
@@ -134,8 +135,8 @@ class Threads:
             self._cli.host.run_task(self._become_ready())
 
     async def _become_ready(self) -> None:
-        """The TUI drops keys until it has taken up the thread. Its next call shows that it has."""
-        await self._cli.until(lambda: self._taken_up, _TAKE_UP_PATIENCE)
+        """The TUI drops keys until it has reported a status and has asked about its thread."""
+        await self._cli.until(lambda: self._taken_up and self._cli.status, _TAKE_UP_PATIENCE)
         self._cli.ready()
 
     def _show(self, link: Link, thread: str) -> None:
