@@ -135,13 +135,16 @@ def test_a_message_attaches_no_file_but_the_persons_prompt_does(grok, canvas, mo
     assert "the private contents" in wait_asked(model, "now read").text
 
 
-def test_an_earlier_server_in_the_background_holds_no_answer(either, grok, canvas, model, person):
+def test_background_work_holds_its_own_task_and_no_later_one(either, grok, canvas, model, person):
     gate = canvas.folder / "gate"
     os.mkfifo(gate)
-    model.script("serve", grok.background(f"cat {gate}"), call("canvas.report", summary="up"))
+    model.script("build it", grok.background(f"cat {gate}"), say("started"))
     person.spawn("ada", either)
-    assert person.ask("ada", "serve it") == "up"
+    answer = person.begin_request("ada", "build it")
     assert person.ask("ada", "something else") == "ok"
+    model.script("Background task", say("built"))
+    gate.write_text("done")
+    assert answer().text == "built"
 
 
 def test_plain_mode_keeps_deny_flags_and_types_only_into_an_empty_prompt(
