@@ -1,4 +1,4 @@
-"""Claude Code. Hooks tell what a turn is about, and status reports how and when it ends."""
+"""Claude Code: woken through its inbox, and followed through its hooks and status reports."""
 
 import asyncio
 import os
@@ -7,14 +7,13 @@ from collections.abc import Mapping
 from typing import Any
 
 from canvas.base.errors import CanvasError
-from canvas.protocol.program import Context, Delivery, Informed
-from canvas.providers import claude_records as records
+from canvas.protocol.program import Delivery
 from canvas.providers import claude_screen as screen
 from canvas.providers.agent_cli import AgentCli, paste
-from canvas.providers.background import BackgroundWork
 from canvas.providers.claude_inbox import WRAPPER, Inbox, number_of, wrap
-from canvas.providers.claude_launch import OUR_TOOLS, command_line, config_folder, setting_values
+from canvas.providers.claude_launch import OUR_TOOLS, command_line, setting_values
 from canvas.providers.claude_tools import ToolCalls
+from canvas.providers.claude_turns import Turns
 from canvas.providers.interface import Host, Launch
 
 # Timers, in seconds.
@@ -24,10 +23,8 @@ _HOOK_PATIENCE = 2
 """If the start hook has not run by then, while all else is ready, hooks are turned off."""
 _ESC_PATIENCE = 2
 """Long enough for a second Esc not to count as a double one, which rewinds."""
-_TRANSCRIPT_FLUSH = 0.3
-"""The CLI writes its transcript a little after the turn."""
 
-_NOT_THE_PERSONS = ("<task-notification>", "<agent-message", "<teammate-message", f"<{WRAPPER}")
+_NOT_TYPED = ("<task-notification>", "<agent-message", "<teammate-message", f"<{WRAPPER}")
 _COMMAND = re.compile(r"\s*(!|/[^\s/]*(\s|$))")
 _MENTION = re.compile(r"(?<![\w\\])@")
 
@@ -43,30 +40,20 @@ class Claude(AgentCli):
         super().__init__(launch, host)
         self._inbox = Inbox(launch.scratch, self._on_session)
         self._calls = ToolCalls()
-        self._status = screen.Status()
-        self._hooked = self._tools_listed = self._bypassing = False
+        self._turns = Turns(self)
+        self._tools_listed = self._bypassing = False
         self._posted = 0
         """The number of the last message to the inbox."""
         self._by_inbox: Delivery | None = None
         self._withdrawn: set[int] = set()
         self._stirred = False
         """Whether it has reacted in any way since that message."""
-        self._typed_context: Context | None = None
-        self._turn_shown = False
-        """Whether a status report has shown this turn, so that a later `idle` is about it."""
-        self._prompt_id: str | None = None
-        self._last_words: str | None = None
-        """From the Stop hook. The turn may still go on, if one of the person's hooks says so."""
-        self._tasks: set[str] = set()
-        """The background tasks that are running."""
-        self._background = BackgroundWork(self)
-        self._old_interruption = False
 
     async def start(self) -> None:
         argv = command_line(self.launch, self._inbox.start_hook, self._resumable())
         terminal = self.open_terminal(argv, self.environment())
         terminal.on_osc.append(self._on_osc)
-        terminal.on_output.append(self._read_screen)
+        terminal.on_output.append(self._on_output)
         self.host.run_task(self._become_ready())
 
     async def interrupt(self) -> None:
@@ -105,16 +92,15 @@ class Claude(AgentCli):
             self.remember(session if saved else f"{session} {event['transcript_path']}")
 
     def _on_session(self, event: dict[str, Any]) -> None:
-        self._hooked = True
+        self._turns.hooked = True
         if event.get("source") in ("resume", "clear"):
             self._note_session(event, saved=False)
         self.changed()
 
     async def _become_ready(self) -> None:
-        await self.until(
-            lambda: self._tools_listed and (self._status.state == "idle" or self._shows_input())
-        )
-        await self.until(lambda: self._hooked, _HOOK_PATIENCE)
+        await self.until(lambda: self._tools_listed)
+        await self.until(lambda: self._turns.status.state == "idle" or self._shows_input())
+        await self.until(lambda: self._turns.hooked, _HOOK_PATIENCE)
         try:
             await self._inbox.round_trip()
             await asyncio.sleep(_TOOL_BATCH)
@@ -122,7 +108,7 @@ class Claude(AgentCli):
         except OSError:
             await asyncio.sleep(self.settling)
         self.ready()
-        self._show_dialog()
+        self._turns.show_dialog()
 
     def _shows_input(self) -> bool:
         return screen.input_row(self.terminal.emulator.lines()) is not None
@@ -131,7 +117,8 @@ class Claude(AgentCli):
 
     async def send(self, delivery: Delivery) -> bool:
         self._by_inbox = None
-        self._typed_context = None if self._hooked else await self.host.context(self.context_limit)
+        hooked = self._turns.hooked
+        self._turns.typed_context = None if hooked else await self.host.context(self.context_limit)
         # The inbox would present the person's own words as a peer's.
         if delivery.kind == "prompt" or not self._inbox_is_open():
             return False
@@ -166,7 +153,7 @@ class Claude(AgentCli):
     def occupied(self) -> bool:
         # The inbox waits behind some views, such as /config, of which only the screen tells.
         behind_a_view = self.under_way is not None and not self._shows_input()
-        return behind_a_view or (self._status.state == "working" and not self._tasks)
+        return behind_a_view or self._turns.working
 
     def prompt_is_empty(self) -> bool:
         return screen.input_is_empty(self.terminal.emulator)
@@ -178,8 +165,8 @@ class Claude(AgentCli):
             return paste(f"{text} ") + b"\r"
         if delivery.kind == "message":
             text = _MENTION.sub(r"\\@", text)  # it would attach the file, with no dialog
-        if self._typed_context:
-            text = _MENTION.sub(r"\\@", self._typed_context.text) + f"\n\n{text}"
+        if self._turns.typed_context:
+            text = _MENTION.sub(r"\\@", self._turns.typed_context.text) + f"\n\n{text}"
         keys = paste(f"\\{text} " if _COMMAND.match(text) else f"{text} ")
         if delivery.kind == "message":
             # The model is told not to act on a long paste unless words outside it say so.
@@ -189,7 +176,7 @@ class Claude(AgentCli):
     # Hooks
 
     async def on_hook(self, payload: dict[str, Any], headers: Mapping[str, str]) -> dict[str, Any]:
-        self._hooked = True
+        self._turns.hooked = True
         event = payload.get("hook_event_name")
         own = "agent_id" not in payload
         if (mode := payload.get("permission_mode")) and own:
@@ -204,127 +191,44 @@ class Claude(AgentCli):
                 return {"decision": "block", "reason": reason, "hookSpecificOutput": hidden}
             case "UserPromptSubmit" if own:
                 self._note_session(payload, saved=False)
-                self._on_prompt(payload["prompt"], payload.get("prompt_id"))
+                self._on_prompt(payload)
                 if context := await self.take_context():
                     output = {"additionalContext": context}
             case "PreToolUse":
                 output = self._calls.before(payload)
-            case "PermissionRequest" if mode == "plan" and payload["tool_name"].startswith(
-                OUR_TOOLS
-            ):
-                output = {"decision": {"behavior": "allow"}}  # plan mode ignores allow rules
+            case "PermissionRequest" if mode == "plan":  # it ignores allow rules
+                if payload["tool_name"].startswith(OUR_TOOLS):
+                    output = {"decision": {"behavior": "allow"}}
             case "PostToolUse" | "PostToolUseFailure":
                 if used := self._calls.after(payload):
                     self.host.emit(used)
             case "PreCompact":
-                self._begin_turn("/compact")
+                self._turns.begin("/compact")
             case "Stop" if own:
                 self._note_session(payload, saved=True)
-                self._on_stop(payload)
-            case "StopFailure" if own and payload.get("prompt_id") == self._prompt_id:
-                self.turn_failed(payload.get("last_assistant_message") or str(payload.get("error")))
+                self._turns.on_stop(payload)
+            case "StopFailure" if own:
+                self._turns.on_failure(payload)
         return {"hookSpecificOutput": {"hookEventName": event, **output}} if output else {}
 
-    def _on_prompt(self, prompt: str, prompt_id: str | None) -> None:
-        by_itself = prompt.startswith(_NOT_THE_PERSONS) and number_of(prompt) is None
-        # A queued prompt follows the last turn with no report in between.
-        if self._last_words is not None and prompt_id != self._prompt_id and not by_itself:
-            self._end_turn()
-        self._last_words, self._prompt_id = None, prompt_id
+    def _on_prompt(self, hook: Mapping[str, Any]) -> None:
+        number = number_of(hook["prompt"])
+        typed = not hook["prompt"].startswith(_NOT_TYPED)
         sent = self.under_way
-        if sent and sent is self._by_inbox:
-            confirms = number_of(prompt) == self._posted
-        else:  # typed into an empty box in one write, so the next typed prompt is this one
-            confirms = not prompt.startswith(_NOT_THE_PERSONS)
-        self._begin_turn(prompt, sent.id if sent and confirms else None, by_itself)
+        # What Canvas types goes into an empty box in one write, so it is the next typed prompt.
+        confirms = number == self._posted if sent is self._by_inbox else typed
+        delivery = sent.id if sent and confirms else None
+        self._turns.on_prompt(hook, delivery, by_itself=not typed and number is None)
 
-    def _begin_turn(self, prompt: str, delivery: int | None = None, itself: bool = False) -> None:
-        if not self.busy:
-            self._turn_shown = self._status.state == "working"
-            self._old_interruption = True
-            if not itself:
-                self._background.new_task()
-        self.turn_started(prompt, delivery=delivery, by_itself=itself)
-
-    def _on_stop(self, payload: Mapping[str, Any]) -> None:
-        if not self.busy:  # it went on after a Stop that had seemed final
-            self._begin_turn("", itself=True)
-        self._last_words = payload.get("last_assistant_message") or ""
-        tasks = payload.get("background_tasks", [])
-        self._tasks = {task["id"] for task in tasks if task.get("status") == "running"}
-        self._background.replace(self._tasks)
-        # While tasks run, the status stays `working`, so no report will end the turn.
-        if self._tasks or not self._status.state:
-            self._end_turn()
-
-    def _end_turn(self) -> None:
-        words, self._last_words = self._last_words, None
-        self._background.end_turn(words or "")
-        self._show_dialog()
-
-    # Status reports
+    # The terminal
 
     def _on_osc(self, code: int, report: str) -> None:
-        if code != screen.STATUS_OSC or not (status := screen.parse_status(report)).state:
-            return
-        if status.task:
-            running = status.state in ("working", "blocked")
-            (self._tasks.add if running else self._tasks.discard)(status.task)
-            self._background.replace(self._tasks)
-            return
-        self._status, self._stirred = status, True
-        self._show_dialog()
-        if status.state in ("working", "blocked"):
-            self._turn_shown = True
-            if status.state == "working" and self.started and not self._hooked and not self.busy:
-                self._begin_hookless_turn()
-        elif self.busy and self._turn_shown:
-            self._on_rest(status)
-        self.changed()
+        if code == screen.STATUS_OSC and (status := screen.parse_status(report)).state:
+            self._stirred = True
+            self._turns.on_status(status)
 
-    def _on_rest(self, status: screen.Status) -> None:
-        if status.state == "error":
-            self.turn_failed(status.message or "the model's API failed")
-        elif self._last_words is not None:
-            self._end_turn()
-        elif status.state == "idle":
-            self.interrupted()
-        elif self._hooked:  # one of the person's hooks turned the prompt down, or it was /compact
-            self._end_turn()
-        else:
-            self.host.run_task(self._end_hookless_turn())
-
-    def _show_dialog(self) -> None:
-        status = self._status
-        if status.state != "blocked":
-            self.dialog_closed()
-        elif not (self.read_only and self._hooked and status.message.startswith("approve canvas ")):
-            self.dialog_opened(status.message or "shows a dialog")
-
-    def _read_screen(self) -> None:
-        if not self.started and not self.dialog:
-            if screen.shows_question(self.terminal.emulator.lines()):
-                self.dialog_opened("asks a question before it starts")
-        elif self.busy and self._tasks:  # beside a subagent, no report tells of an Esc
-            shown = screen.shows_interruption(self.terminal.emulator.lines())
-            self._old_interruption &= shown
-            if shown and not self._old_interruption:
-                self.interrupted()
-
-    # With hooks turned off
-
-    def _begin_hookless_turn(self) -> None:
-        sent = self.under_way
-        if sent and sent.kind == "slash":
-            return
-        self._begin_turn("", sent.id if sent else None)
-        if sent and self._typed_context:
-            self.host.emit(Informed(self._typed_context.upto))
-
-    async def _end_hookless_turn(self) -> None:
-        await asyncio.sleep(_TRANSCRIPT_FLUSH)
-        config = config_folder(self.launch)
-        if session := records.session_of(config, self.terminal.pid):
-            self.remember(session)
-            self._last_words = await asyncio.to_thread(records.last_words, config, session)
-        self._end_turn()
+    def _on_output(self) -> None:
+        if self.started:
+            self._turns.on_output()
+        elif not self.dialog and screen.shows_question(self.terminal.emulator.lines()):
+            self.dialog_opened("asks a question before it starts")

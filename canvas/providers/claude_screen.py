@@ -11,6 +11,7 @@ STATUS_OSC = 7501
 
 _RULE = "─"
 _CARET = "❯"
+_INTERRUPTION = re.compile(r"\s*[∷⎿]\s+Interrupted ·")
 _QUESTION = re.compile(rf" +({_CARET} \d\. |[Ee]nter to confirm)")
 
 
@@ -66,7 +67,7 @@ def shows_interruption(lines: list[str]) -> bool:
     """Whether the conversation on screen ends with an interrupted turn."""
     y = input_row(lines)
     entries = [line for line in lines[: (y or 1) - 1] if line[:3].strip()]
-    return bool(entries) and entries[-1][:20].lstrip("∷⎿ \xa0").startswith("Interrupted")
+    return bool(entries) and _INTERRUPTION.match(entries[-1]) is not None
 
 
 def _is_dim(style: str) -> bool:
