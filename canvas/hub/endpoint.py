@@ -8,9 +8,9 @@ import contextlib
 from collections.abc import Callable
 from typing import Any, Protocol
 
-import mcp_types as types
 import msgspec
 import uvicorn
+from mcp import types
 from mcp.server.context import ServerRequestContext
 from mcp.server.lowlevel import Server
 from mcp.server.streamable_http_manager import StreamableHTTPSessionManager

@@ -309,3 +309,25 @@ def test_a_message_that_the_server_refuses_is_typed(codex, canvas, model, person
     assert [person.ask("ada", "are you there") for _ in range(2)] == ["here", "here"]
     assert len(model.requests) == 2
     assert "takes no message without keys" in (canvas.data / "hub.log").read_text()
+
+
+def test_a_conversation_begun_elsewhere_loses_those_tools_too(codex, canvas, model, person):
+    person.spawn("ada", own_provider(canvas, command=WITHOUT_APP_SERVER))
+    person.ask("ada", "hello")
+    own_provider(canvas)
+    recall(person, "ada")
+    (output,) = results(person, model, call("codex_tui__list_threads"))
+    assert "out of reach" in output
+    family = psutil.Process(canvas.json("status")["pid"]).children(recursive=True)
+    assert any("app-server" in process.cmdline() for process in family)
+
+
+def test_a_side_conversation_keeps_the_sandbox_and_answers_no_task(codex, canvas, model, person):
+    person.spawn("ada", own_provider(canvas, args=["--sandbox", "read-only", "-a", "never"]))
+    person.ask("ada", "hello")
+    model.script("by the way", call("shell", command="touch made"), say("said aside"))
+    person.submit("ada", "/side by the way")
+    person.wait_shown("ada", "said aside")
+    assert not (canvas.folder / "made").exists()
+    assert person.ask("ada", "back to work") == "ok"
+    assert "said aside" not in wait_asked(model, "back to work").text
