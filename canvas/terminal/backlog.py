@@ -83,7 +83,8 @@ def _unstyled(data: bytes) -> str:
 
 def _cells(line: str) -> str | None:
     """The cells of a line, if they can be told without drawing it."""
-    return None if _NEEDS_DRAWING(line) else to_cells(line).replace(MARK, "")
+    cells = to_cells(line)
+    return None if _NEEDS_DRAWING(line) or f" {MARK}" in cells else cells.replace(MARK, "")
 
 
 def _count_rows(data: bytes, columns: int) -> int | None:

@@ -14,6 +14,10 @@ JOINER = "\u200d"
 _MOST_CHARACTERS = 16_384
 # Latin, box drawing and Braille: most text is cleared by this one search.
 _MAYBE_NOT_NARROW = re.compile("[^ -~\xa0-\xac\xae-\u02ff\u2500-\u25fc\u2800-\u28ff]").search
+_FLAG_LETTERS = "".join(map(chr, range(0x1F1E6, 0x1F200)))
+"""Each takes one cell, and two make a flag."""
+has_pairs = re.compile(f"[{TAIL}{_FLAG_LETTERS}]").search
+"""Whether some cells must stay together in one row."""
 
 
 class _Cells(dict[int, str]):
@@ -33,11 +37,16 @@ def to_cells(text: str) -> str:
     return text.translate(_CELLS) if _MAYBE_NOT_NARROW(text) else text
 
 
+def splits_flag(row: str, following: str) -> bool:
+    """Whether the row's last cell and the one that follows are the two letters of a flag."""
+    return following in _FLAG_LETTERS and (len(row) - len(row.rstrip(_FLAG_LETTERS))) % 2 == 1
+
+
 def breaks(cells: str, columns: int) -> Iterator[int]:
     """Where each row after the first starts when the cells are wrapped."""
     start = columns
     while start < len(cells):
-        start -= cells[start] == TAIL
+        start -= cells[start] == TAIL or splits_flag(cells[start - columns : start], cells[start])
         yield start
         start += columns
 
@@ -45,7 +54,7 @@ def breaks(cells: str, columns: int) -> Iterator[int]:
 def count_rows(lines: list[str], columns: int) -> int:
     """How many rows the lines of cells take when they are wrapped."""
     return len(lines) + sum(
-        len([*breaks(cells, columns)]) if TAIL in cells else (len(cells) - 1) // columns
+        len([*breaks(cells, columns)]) if has_pairs(cells) else (len(cells) - 1) // columns
         for cells in lines
         if len(cells) > columns
     )

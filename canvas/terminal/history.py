@@ -7,7 +7,7 @@ from array import array
 from collections import deque
 from collections.abc import Callable, Iterator
 
-from canvas.terminal.cells import TAIL, count_rows
+from canvas.terminal.cells import count_rows, has_pairs
 from canvas.terminal.line import Line
 from canvas.terminal.reflow import outline, reflow
 
@@ -28,7 +28,7 @@ class Page(ABC):
         self._written_columns = self._columns = columns
         self._written_count = count
         self._lengths: array[int] | None = None
-        """Of the printed lines, once they are known to have no wide characters."""
+        """Of the printed lines, once they are known to have no wide characters or flags."""
 
     @abstractmethod
     def written(self) -> list[Line]:
@@ -47,7 +47,7 @@ class Page(ABC):
         else:
             lines = self.outline()
             self.count = count_rows(lines, columns)
-            if TAIL not in "".join(lines):
+            if not has_pairs("".join(lines)):
                 self._lengths = array("I", map(len, lines))
 
     def pieces(self) -> list[tuple[str, bool]]:

@@ -66,9 +66,9 @@ _PARTIAL = re.compile(
     rb"|%b\x1b?|\x1b?(?:%b)" % (_STRING, _PART_CHARACTER)
 )
 _SGR_MOUSE = re.compile(rb"\x1b\[<(\d{1,5});(\d{1,5});(\d{1,5})([Mm])")
-# Of the CSI sequences, keys have only digits before one of these. `CSI 1;2R` is Shift+F3.
+# Of the CSI sequences, keys have only digits before one of these. `CSI R` is F3.
 _KEY_CSI = re.compile(
-    rb"\x1b\[(?:\[[A-E]|1;\d\d?R|(?![\d:]*;\d*:3)(?:\d[\d:;]{0,60})?[A-FHPQSZa-d~u^])"
+    rb"\x1b\[(?:\[[A-E]|(?:1;\d\d?)?R|(?![\d:]*;\d*:3)(?:\d[\d:;]{0,60})?[A-FHPQSZa-d~u^])"
 )
 _CUT_REPLY = re.compile(rb"\x1b(?:\[[0-?]{2}|\[[<>?]|\]\d+;|P[01][$+]r|P[>!]\||_Gi=)")
 

@@ -96,6 +96,15 @@ class Line:
     def style_at(self, x: int) -> Style:
         return self.styles[bisect_right(self.starts, x) - 1]
 
+    def text_end(self) -> int:
+        """The column at which the trailing blanks start. One that carries a mark is text."""
+        end = len(self.cells.rstrip(" "))
+        if end < len(self.cells) and tuple in map(type, self.styles):
+            return next(
+                (x for x in range(len(self.cells), end, -1) if unpack(self.style_at(x - 1))[2]), end
+            )
+        return end
+
     def text(self, start: int = 0, end: int | None = None) -> str:
         """The plain text of some columns."""
         if start or end is not None:

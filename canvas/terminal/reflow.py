@@ -22,7 +22,13 @@ def outline(lines: list[Line]) -> list[str]:
 
 
 def _trimmed(cells: str, rows: list[Line]) -> str:
-    return cells if rows[-1].wrapped else cells.rstrip(" ")
+    end = len(cells)
+    if not rows[-1].wrapped:
+        for line in reversed(rows):
+            end -= len(line.cells) - (kept := line.text_end())
+            if kept:
+                break
+    return cells[:end]
 
 
 def _wrap(rows: list[Line], columns: int, least: int = 0) -> list[Line]:

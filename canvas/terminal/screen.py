@@ -4,7 +4,7 @@ import pyte
 from pyte.charsets import LAT1_MAP
 from rich.cells import cell_len
 
-from canvas.terminal.cells import JOINER, MARK, TAIL, to_cells
+from canvas.terminal.cells import JOINER, MARK, TAIL, splits_flag, to_cells
 from canvas.terminal.history import History
 from canvas.terminal.line import Line
 from canvas.terminal.modes import Modes
@@ -95,11 +95,23 @@ class Screen(pyte.Screen):
                 cursor.x = min(cursor.x + len(piece), columns - (not modes.autowrap))
                 position = end
             elif modes.autowrap:
-                self.grid[cursor.y].wrapped = True
-                cursor.x = 0
-                self._next_row(0)
+                self._wrap(cells[position])
             else:
                 position += 1 + (cells[position + 1 : position + 2] == TAIL)
+
+    def _wrap(self, following: str) -> None:
+        """Go on in the next row, taking along a flag's first letter if its second follows."""
+        cursor, last = self.cursor, self.columns - 1
+        line, letter = self.grid[cursor.y], None
+        if len(line.cells) > last and splits_flag(line.cells, following):
+            letter = line.cut(last, self.columns)
+            line.erase_from(last, line.fill)
+        line.wrapped = True
+        cursor.x = 0
+        self._next_row(0)
+        if letter:
+            self.grid[cursor.y].paste(0, letter)
+            cursor.x = 1
 
     def _add_mark(self, mark: str) -> None:
         self._joining = mark >= "\xa0" and self._attach(mark) and mark == JOINER

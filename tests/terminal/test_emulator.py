@@ -74,7 +74,7 @@ def test_a_grapheme_is_kept_whole_at_its_width(text, cells):
     assert emulator.cursor.x == 6 + cells
 
 
-@pytest.mark.parametrize("character", ["界", "⚠️"])
+@pytest.mark.parametrize("character", ["界", "⚠️", "🇸🇪"])
 def test_a_wide_character_in_the_last_column_wraps(character):
     assert shown(f"abc{character}", columns=4).lines()[:2] == ["abc", character]
 

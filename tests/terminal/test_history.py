@@ -2,6 +2,7 @@
 
 import pytest
 
+from canvas.terminal.emulator import Emulator
 from tests.terminal.test_emulator import shown
 
 LONG = "0123456789" * 5
@@ -115,3 +116,18 @@ def test_a_huge_capture_keeps_both_ends_and_says_what_is_missing():
     (note,) = (line for line in lines if not line.isdigit())
     assert (lines[0], lines[-1]) == ("0", "399999")
     assert note == f"[… {400_001 - len(lines):,} rows of output left out …]"
+
+
+def test_wrapping_again_keeps_each_flag_in_one_row():
+    emulator = Emulator(20, 3)
+    emulator.feed("ab🇸🇪🇳🇴🇩🇰".encode())
+    emulator.resize(5, 3)
+    assert emulator.lines() == ["ab🇸🇪", "🇳🇴🇩🇰", ""]
+
+
+def test_a_mark_on_a_trailing_blank_survives_narrowing():
+    emulator, line = Emulator(20, 3), "abc      \u0301"
+    emulator.feed(f"{line}\r\n".encode() * 1000)
+    for columns in (4, 30):
+        emulator.resize(columns, 3)
+    assert emulator.text((0, 0), (999, 30)).split("\n") == [line] * 1000

@@ -52,6 +52,7 @@ KEYS = {
     b"\x1b[5;2~": "shift+pageup",
     b"\x1bOP": "f1",
     b"\x1b[[A": "f1",
+    b"\x1b[R": "f3",
     b"\x1b[1;2R": "shift+f3",
     b"\x1b[24~": "f12",
     b"\x1b[57414u": "enter",
