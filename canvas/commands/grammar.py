@@ -2,7 +2,6 @@
 
 import difflib
 import re
-import shlex
 from collections.abc import Callable
 from dataclasses import dataclass
 
@@ -10,6 +9,7 @@ from canvas.base.errors import CanvasError
 from canvas.base.text import one_line
 from canvas.commands.recipients import recipients
 from canvas.commands.table import COMMANDS, LAYOUTS, Command
+from canvas.commands.words import split_words
 from canvas.protocol import operations as op
 
 
@@ -171,7 +171,7 @@ def _with_options(command: Command, argument: str) -> op.AnyOperation:
 
     parser = options.spawn if command.name == ":spawn" else options.read
     try:
-        with parser.make_context(None, shlex.split(argument), help_option_names=[]) as context:
+        with parser.make_context(None, split_words(argument), help_option_names=[]) as context:
             operation: op.AnyOperation = parser.invoke(context)
     except (ValueError, click.UsageError) as error:
         cause = error.format_message() if isinstance(error, click.UsageError) else str(error)

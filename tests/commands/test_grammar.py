@@ -78,7 +78,7 @@ def test_a_line_runs_as(line, parsed):
         (":stop bilal", "usage: :stop"),
         (":quit bilal", "usage: :quit"),
         (":layout diagonal", "grid|columns"),
-        (":spawn --task 'open", "No closing quotation"),
+        (":spawn --task 'open", "a quote is not closed"),
         (":spawn --help", "usage: :spawn"),
         (":read a --page 0", "usage: :read"),
     ],
