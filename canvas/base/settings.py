@@ -99,7 +99,7 @@ def _read(path: str, version: object) -> Settings | str:
         return str(error)
 
 
-def save_setting(key: str, value: str | int) -> None:
+def save_setting(key: str, value: str | int | None) -> None:
     """Set one top-level key, keeping all else that the person wrote. Raises CanvasError."""
     from canvas.base.yaml_file import set_key
 

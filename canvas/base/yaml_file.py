@@ -38,7 +38,7 @@ def read_yaml(path: Path, type: type[T]) -> T:
     return _parse(path, _read(path), type)
 
 
-def set_key(path: Path, type: type[T], key: str, value: str | int) -> None:
+def set_key(path: Path, type: type[T], key: str, value: str | int | None) -> None:
     """Set one top-level key of a valid or missing file, and keep every other byte."""
     if key not in type.__struct_fields__:
         raise CanvasError(f"{path} has no key named {one_line(key, 40)}")

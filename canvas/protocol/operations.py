@@ -220,7 +220,7 @@ class SaveLayout(Operation, frozen=True):
 
 class SetSetting(Operation, frozen=True):
     key: str
-    value: str | int
+    value: str | int | None
 
 
 class Open(Operation, frozen=True):

@@ -48,7 +48,7 @@ def _settings(desk: Desk) -> list[Setting]:
         ),
         setting(
             *("Agents", "Default provider", "default_provider"),
-            [name for name in desk.providers if name != "command"],
+            [_UNSET, *(name for name in desk.providers if name != "command")],
             "What :spawn opens unless you name a provider. Auto is the first agent CLI on PATH, "
             "else a shell.",
         ),
@@ -101,8 +101,6 @@ class SettingsScreen(Sheet):
         self._explain()
 
     def on_choices_chosen(self, message: Choices.Chosen) -> None:
-        # Once a provider is named, only the file can take that back.
-        message.setting.values.pop("auto", None)
         calls.start(self._desk, self._save(message.setting, message.value))
 
     async def _save(self, setting: Setting, value: str | int) -> None:
@@ -110,7 +108,8 @@ class SettingsScreen(Sheet):
             try:
                 if setting.key == "theme":
                     load_theme(str(value))
-                await calls.run(self._desk, SetSetting(setting.key, value))
+                saved = None if value == _UNSET else value
+                await calls.run(self._desk, SetSetting(setting.key, saved))
             except CanvasError as error:
                 if not self.is_attached:
                     raise
