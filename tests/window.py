@@ -15,6 +15,7 @@ from tests.harness import BIN, until
 BAR_KEY = "\x1c"
 _BAR_HAS_KEYS = ("back to panel", "Ctrl+K palette")
 _PANEL_HAS_KEYS = ("command bar",)
+_SYNCHRONISED = (b"\x1b[?2026h", b"\x1b[?2026l")
 
 
 class Window:
@@ -32,6 +33,8 @@ class Window:
         )
         self._lock = threading.RLock()
         self.emulator.on_reply = self._reply
+        self.bells = 0
+        self.emulator.on_bell = self._ring
         self._reader = threading.Thread(target=self._read, daemon=True)
         self._reader.start()
         if ready:
@@ -56,11 +59,19 @@ class Window:
             os.write(self.process.fd, data)
 
     def _read(self):
+        """Like a real terminal, show a synchronised update only once it is whole."""
+        shown = 0
         with contextlib.suppress(OSError):
             while data := os.read(self.process.fd, 1 << 16):
                 with self._lock:
                     self.output += data
-                    self.emulator.feed(data)
+                    begun, ended = (self.output.rfind(mark, shown) for mark in _SYNCHRONISED)
+                    end = begun if begun > ended else len(self.output)
+                    self.emulator.feed(bytes(self.output[shown:end]))
+                    shown = end
+
+    def _ring(self):
+        self.bells += 1
 
     def type(self, text):
         """Send characters or bytes exactly as given: "\\r" is Enter."""

@@ -46,6 +46,10 @@ class Browser(Sheet, Generic[Item]):
     def draw(self, item: Item, width: int) -> Content:
         raise NotImplementedError
 
+    def identity(self, item: Item) -> object:
+        """What stays the same when an item changes."""
+        return item
+
     def describe(self, item: Item) -> Sequence[Block]:
         return ()
 
@@ -70,12 +74,27 @@ class Browser(Sheet, Generic[Item]):
         if message.twice:
             self.act(None)
 
+    def renew(self, items: Sequence[Item]) -> None:
+        """Show the list as it is now, and keep the person's place in it."""
+        if items == self.picker.items:
+            return
+        was = self.picker.item
+        place = next((at for at, item in enumerate(items) if self._same(item, was)), None)
+        if place is None:
+            self.buttons.let_go()  # It was chosen for an item that has gone.
+        self.picker.fill(items, (self.picker.index or 0) if place is None else place)
+        self.follow()
+
+    def _same(self, one: Item | None, other: Item | None) -> bool:
+        return one is not None and other is not None and self.identity(one) == self.identity(other)
+
     def follow(self) -> None:
         """Make the detail and the buttons those of the highlighted item."""
         item = self.picker.item
         if item is not self._described:
+            top = self.detail.top if self._same(item, self._described) else 0
             self._described = item
-            self.detail.fill(() if item is None else self.describe(item))
+            self.detail.fill(() if item is None else self.describe(item), top)
             self.buttons.offer([*(() if item is None else self.actions(item)), CLOSE])
 
 
@@ -105,6 +124,11 @@ class Finder(Browser[Item]):
         self._index = Index(items, self.keys)
         self._searched = None
         self.search()
+
+    def renew(self, items: Sequence[Item]) -> None:
+        self._index = Index(items, self.keys)
+        self._searched = self._searched or ""
+        super().renew(self._index.search(self._searched))
 
     def search(self) -> None:
         if self._searched != self.field.text:

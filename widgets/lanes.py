@@ -48,8 +48,12 @@ class Lanes(Scroller):
             super().__init__()
             self.arrow = arrow
 
-    def __init__(self, lanes: Sequence[Lane], arrows: Sequence[Arrow], now: float) -> None:
+    def __init__(self) -> None:
         super().__init__()
+        self._left = 0
+        self.fill((), (), 0)
+
+    def fill(self, lanes: Sequence[Lane], arrows: Sequence[Arrow], now: float) -> None:
         self._lanes, self._arrows = lanes, arrows
         self._selected: int | None = None
         edges = (edge for lane in lanes for part in lane.stretches for edge in part[:2])
@@ -60,11 +64,11 @@ class Lanes(Scroller):
         self._share = [0.0, *accumulate((b - a) ** 0.5 for a, b in pairwise(self._times))]
         self._columns: dict[float, int] = {}
         self._room = 0
-        self._left = 0
+        self.refresh(layout=True)
 
-    def select(self, arrow: int | None) -> None:
+    def select(self, arrow: int, reveal: bool) -> None:
         self._selected = arrow
-        if arrow is not None:
+        if reveal:
             source, target = (2 * lane + 2 for lane in self._arrows[arrow][:2])
             top = max(min(self.top, source - 2), source - self.page)
             self.show_from(max(min(top, target - 2), target - self.page))

@@ -62,6 +62,11 @@ class Panel:
         """What the keyboard scrolls."""
         return self.transcript if self.expanded else self.terminal
 
+    def caret_on_screen(self) -> tuple[int, int]:
+        region = self.transcript_region if self.expanded else self.terminal_region
+        line, column = self.scrolled.caret
+        return region.x + column, region.y + line - self.scrolled.first
+
     def rows(self, number: int, focused: bool, typing: bool, tip: Row) -> Iterator[Placed]:
         """The whole panel. `tip` goes in its lower edge."""
         look, (x, y, width, height) = self._look, self.region
@@ -69,8 +74,8 @@ class Panel:
         box = _TYPING if typing else _CALLING if calling else _PLAIN
         ink = look.warning if calling else look.accent if focused else look.border
         self._side = (box.side, ink)
-        if self.terminal.scroll is not None:
-            tip = [(f"↓ {self.terminal.live - self.terminal.first:,} newer lines", look.accent)]
+        if newer := self.terminal.live - self.terminal.first:
+            tip = [(f"↓ {newer:,} newer line{'s' * (newer > 1)}", look.accent)]
 
         self.links = []
         upper, lower = edges(self.header, number, tip, width - 2, (box.rule, ink), look)

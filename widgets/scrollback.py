@@ -20,6 +20,9 @@ class Scrollback(ABC):
         """The first cell, and the place after the last."""
         self.found = False
         """The selection is a search's match."""
+        self.anchor: tuple[Place, bool] | None = None
+        """Where the keyboard began to select, and whether it takes whole rows."""
+        self._caret: Place | None = None
 
     @property
     @abstractmethod
@@ -39,8 +42,27 @@ class Scrollback(ABC):
         self.scroll = number if number < self.live else None
 
     def follow(self) -> None:
-        self.scroll = self.selection = None
+        self.scroll = self.selection = self.anchor = self._caret = None
         self.found = False
+
+    @property
+    def caret(self) -> Place:
+        """The keyboard's place. Scrolling by other means takes it along."""
+        last = self.first + self.height - 1
+        line, column = self._caret or (last, 0)
+        return max(min(line, last), self.first), max(min(column, self.width - 1), 0)
+
+    def move_caret(self, line: int, column: int) -> None:
+        """Scroll as far as that takes, and stretch a selection that the keyboard began."""
+        self.scroll_to(max(min(self.first, line), line - self.height + 1))
+        self._caret = line, column
+        self.selection, self.found = None, False
+        if self.anchor:
+            self.scroll = self.first  # New output must not carry off what is being selected.
+            place, whole = self.anchor
+            (top, start), (bottom, end) = sorted((place, self.caret))
+            start, end = (0, self.width) if whole else (start, end + 1)
+            self.selection = (top, start), (bottom, end)
 
     def shown(self, y: int, selected: str) -> Row | None:
         """The row at a height in the view, with its selected cells in that style."""

@@ -3,6 +3,7 @@
 from typing import TYPE_CHECKING, Any, Protocol
 
 from textual.app import App
+from textual.signal import Signal
 
 from canvas.protocol.operations import AnyOperation, Result
 from canvas.protocol.views import AgentView, ApprovalView, ProjectView
@@ -29,6 +30,10 @@ class Desk(Protocol):
     @property
     def approvals(self) -> list[ApprovalView]:
         """The pending questions of every project, oldest first."""
+
+    @property
+    def updated(self) -> Signal[None]:
+        """Published when the hub tells of a change to any agent, message or project."""
 
     @property
     def questions(self) -> "Questions": ...

@@ -11,6 +11,8 @@ from canvas.app.pens import Pens
 from canvas.app.workspace import Workspace
 from widgets.rows import Placed
 
+_BLOCK = 2
+
 
 class _Cursor(NamedTuple):
     x: int
@@ -27,7 +29,9 @@ class Display:
         workspace: Workspace,
         pens: Pens,
         status: Callable[[], Iterable[Placed]],
+        scrolling: Callable[[], bool],
     ) -> None:
+        self._scrolling = scrolling
         self._app, self._workspace, self._status = app, workspace, status
         self.outer_focus = True
         self._stale = False
@@ -106,7 +110,13 @@ class Display:
 
     def _place_cursor(self) -> _Cursor | None:
         panel = self._workspace.focused
-        if not (panel and self.typing and (place := panel.terminal.cursor_on_show())):
+        if not (panel and self.typing):
             return None
-        x, y = panel.terminal_region.x + place[0], panel.terminal_region.y + place[1]
-        return None if self.painter.covers(x, y) else _Cursor(x, y, panel.terminal.cursor_shape)
+        if self._scrolling():
+            cursor = _Cursor(*panel.caret_on_screen(), _BLOCK)
+        elif place := panel.terminal.cursor_on_show():
+            x, y = panel.terminal_region.offset + place
+            cursor = _Cursor(x, y, panel.terminal.cursor_shape)
+        else:
+            return None
+        return None if self.painter.covers(cursor.x, cursor.y) else cursor

@@ -45,6 +45,7 @@ class HubEvents:
                     window.hub.close()
                     window.exit()
         if teamwork:
+            window.updated.publish(None)
             window.notice_focus()
             if not panels and window.painting.typing:
                 window.focus_bar()
@@ -102,12 +103,11 @@ class HubEvents:
         if signal.kind == "title":
             self._titles[signal.agent] = signal.text
             self.entitle()
-        elif signal.kind == "bell":
-            window.terminal.write("\a")
-        elif signal.kind == "clipboard":
-            window.terminal.write(outer.clipboard(signal.text))
-        elif agent := self._board.agents.get(signal.agent):
-            self._call_for(agent, f"says: {signal.text}")
+        elif signal.kind == "notification":
+            if agent := self._board.agents.get(signal.agent):
+                self._call_for(agent, f"says: {signal.text}")
+        elif signal.agent in self._workspace.panels:
+            window.terminal.write("\a" if signal.kind == "bell" else outer.clipboard(signal.text))
 
     def _call_for(self, agent: AgentView, words: str) -> None:
         """Notify the desktop, unless the person is looking at that agent already."""

@@ -1,11 +1,9 @@
 """The mouse over the panels and the roster."""
 
-import re
 import time
 from collections.abc import Callable
 from functools import partial
 
-from rich.cells import cell_len
 from textual.geometry import Region
 
 from canvas.app.connection import Connection
@@ -13,15 +11,14 @@ from canvas.app.layout import Divider
 from canvas.app.workspace import Workspace
 from canvas.protocol import screen
 from canvas.terminal.input import Mouse
+from widgets.caret import words
 from widgets.panel import Panel
-from widgets.rows import text_of
 from widgets.scrollback import Place, Scrollback
 
 SHIFT, ALT, CTRL, MOTION, WHEEL = 4, 8, 16, 32, 64
 _BUTTON = 0b10000011
 _WHEEL_LINES = 3
 _DOUBLE_CLICK = 0.4
-_WORD = re.compile(r"""[^\s"'`()\[\]{}<>|│,;]+""")
 
 
 class Pointer:
@@ -32,7 +29,7 @@ class Pointer:
         workspace: Workspace,
         hub: Connection,
         go_to: Callable[[int], None],
-        copy: Callable[[str], None],
+        copy: Callable[[int, Scrollback], None],
     ) -> None:
         self._workspace, self._hub, self._go_to, self._copy = workspace, hub, go_to, copy
         self._drag: Callable[[Mouse], None] | None = None
@@ -161,13 +158,11 @@ class Pointer:
         self, agent: int, panel: Panel, view: Scrollback, region: Region, mouse: Mouse
     ) -> None:
         line, column = anchor = _place(view, region, mouse)
-        view.selection, view.found = None, False
+        view.selection, view.anchor, view.found = None, None, False
         if self._clicks == 3:
             view.selection = (line, 0), (line, view.width)
         elif self._clicks == 2:
-            text = text_of(view.line(line) or [])
-            for word in _WORD.finditer(text):
-                start, end = cell_len(text[: word.start()]), cell_len(text[: word.end()])
+            for start, end in words(view, line):
                 if start <= column < end:
                     view.selection = (line, start), (line, end)
 
@@ -177,10 +172,8 @@ class Pointer:
             if (place := _place(view, region, mouse)) != anchor or not mouse.release:
                 first, (last, end) = sorted((anchor, place))
                 view.selection = first, (last, end + 1)
-            if mouse.release and view.selection and view is panel.terminal:
-                self._hub.send(screen.GetText(agent, *view.selection))
-            elif mouse.release and view.selection:
-                self._copy(panel.transcript.text(*view.selection))
+            if mouse.release:
+                self._copy(agent, view)
             self._workspace.changed()
 
         self._drag = extend

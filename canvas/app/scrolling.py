@@ -1,26 +1,30 @@
-"""Reading back through the focused panel with the keyboard, and searching it."""
+"""Reading back through the focused panel with the keyboard, to search and to copy."""
+
+from collections.abc import Callable
 
 from canvas.app.connection import Connection
 from canvas.app.workspace import Workspace
 from canvas.base.errors import CanvasError
-from canvas.protocol.screen import Find, Found, GetText
+from canvas.protocol.screen import Find, Found
 from canvas.terminal.input import Key
+from widgets.caret import motion
 from widgets.panel import Panel
+from widgets.scrollback import Scrollback
 from widgets.status_line import Hint
 
-_LINES = {"up": -1, "k": -1, "down": 1, "j": 1}
 _PAGES = {
-    "pageup": -1, "shift+pageup": -1, "b": -1, "ctrl+b": -1, "u": -0.5, "ctrl+u": -0.5,
-    "pagedown": 1, "shift+pagedown": 1, "space": 1, "ctrl+f": 1, "d": 0.5, "ctrl+d": 0.5,
+    "pageup": -1, "shift+pageup": -1, "ctrl+b": -1, "u": -0.5, "ctrl+u": -0.5,
+    "pagedown": 1, "shift+pagedown": 1, "ctrl+f": 1, "d": 0.5, "ctrl+d": 0.5,
 }  # fmt: skip
-_LEAVING = ("escape", "q", "ctrl+c", "enter")
 
 
 class Scrolling:
     """While it is on, no key reaches the program."""
 
-    def __init__(self, workspace: Workspace, hub: Connection) -> None:
-        self._workspace, self._hub = workspace, hub
+    def __init__(
+        self, workspace: Workspace, hub: Connection, copy: Callable[[int, Scrollback], None]
+    ) -> None:
+        self._workspace, self._hub, self._copy = workspace, hub, copy
         self._panel: Panel | None = None
         self._agent = 0
         self.prompt: str | None = None
@@ -36,9 +40,12 @@ class Scrolling:
     def hints(self) -> list[Hint]:
         if self.prompt is not None:
             return [("Enter", "search"), ("Esc", "cancel")]
-        found = [("n N", "older, newer"), ("y", "copy line")] if self._sought else []
-        moves = [("↑ ↓", "line"), ("PageUp PageDown", "page"), ("g G", "ends")]
-        return [("Esc", "back"), ("/", "search"), *found, *moves]
+        if self._panel and self._panel.scrolled.anchor:
+            return [("y", "copy"), ("Esc", "cancel"), ("arrows w b e 0 $", "extend")]
+        found = [("n N", "older, newer")] if self._sought else []
+        copying = [("v V", "select"), ("y", "copy row")]
+        moves = [("PageUp PageDown", "page"), ("g G", "ends")]
+        return [("Esc", "back"), ("/", "search"), *found, *copying, *moves]
 
     def start(self) -> Panel:
         panel, agent = self._workspace.focused, self._workspace.arrangement.focus
@@ -46,6 +53,9 @@ class Scrolling:
             raise CanvasError("there is no panel to scroll")
         if not self.on:
             self.stop()
+            view = panel.terminal
+            if not view.selection and (cursor := view.cursor_on_show()):
+                view.move_caret(view.first + cursor[1], cursor[0])
         self._panel, self._agent = panel, agent
         self._workspace.changed()
         return panel
@@ -60,7 +70,9 @@ class Scrolling:
     def page(self, pages: float) -> None:
         if panel := self._workspace.focused:
             view = panel.scrolled
-            view.scroll_to(view.first + int(pages * max(view.height - 1, 2)))
+            (line, column), lines = view.caret, int(pages * max(view.height - 1, 2))
+            view.scroll_to(view.first + lines)
+            view.move_caret(line + lines, column)
             self._workspace.changed()
 
     def find(self, text: str) -> None:
@@ -70,21 +82,25 @@ class Scrolling:
         self._workspace.arrange()
         self.prompt = None if text else ""
         if text:
-            self._sought, panel.terminal.selection = text, None
-            self._search(panel, backwards=True)
+            view, self._sought = panel.terminal, text
+            view.move_caret(*view.caret)
+            end = view.first + view.height - 1, view.size[0]
+            self._hub.send(Find(self._agent, text, view.caret if view.anchor else end, True))
 
     def found(self, found: Found) -> None:
         if not self._panel or found.agent != self._agent:
             return
         view = self._panel.terminal
         if found.match is None:
-            self.outcome = f"no {'further ' if view.selection else ''}match for {self._sought}"
+            self.outcome = f"no {'further ' if view.found else ''}match for {self._sought}"
             return
         line, column, cells = found.match
         more, end = divmod(column + cells - 1, max(view.size[0], 1))
-        view.selection, view.found = ((line, column), (line + more, end + 1)), True
         if not view.first <= line < view.first + view.height:
             view.scroll_to(line - view.height // 2)
+        view.move_caret(line, column)
+        if not view.anchor:
+            view.selection, view.found = ((line, column), (line + more, end + 1)), True
 
     def type(self, text: str) -> None:
         if self.prompt is not None:
@@ -96,23 +112,37 @@ class Scrolling:
         view, self.outcome = panel.scrolled, ""
         if self.prompt is not None:
             self._edit(self.prompt, key)
-        elif key.name in _LINES:
-            view.scroll_to(view.first + _LINES[key.name])
+        elif place := motion(view, view.caret, key.character or key.name):
+            view.move_caret(*place)
         elif key.name in _PAGES:
             self.page(_PAGES[key.name])
         elif key.name in ("home", "g"):
-            view.scroll_to(-(1 << 62))
+            view.move_caret(view.oldest, 0)
         elif key.name in ("end", "G"):
-            view.follow()
+            view.move_caret(view.live + view.height - 1, 0)
         elif key.character in ("/", "?"):
             self.find("")
         elif key.name in ("n", "N") and self._sought:
-            self._search(panel, backwards=key.name == "n")
-        elif key.name == "y" and panel.terminal.selection:
-            (first, _), (last, _) = panel.terminal.selection
-            self._hub.send(GetText(self._agent, (first, 0), (last, panel.terminal.size[0])))
-        elif key.name in _LEAVING:
+            self._hub.send(Find(self._agent, self._sought, panel.terminal.caret, key.name == "n"))
+        elif key.name in ("v", "V", "space"):
+            self._anchor(view, whole=key.name == "V")
+        elif key.name == "y" or (key.name == "enter" and view.anchor):
+            self._yank(view)
+        elif key.name == "escape" and view.anchor:
+            view.anchor = view.selection = None
+        elif key.name in ("escape", "q", "ctrl+c", "enter"):
             self.stop()
+
+    def _anchor(self, view: Scrollback, whole: bool) -> None:
+        view.anchor = view.anchor[0] if view.anchor else view.caret, whole
+        view.move_caret(*view.caret)
+
+    def _yank(self, view: Scrollback) -> None:
+        if view.found or not view.selection:
+            (first, _), (last, _) = view.selection or (view.caret, view.caret)
+            view.selection = (first, 0), (last, view.width)
+        self._copy(self._agent, view)
+        self.stop()
 
     def _edit(self, prompt: str, key: Key) -> None:
         if key.name == "enter" and prompt:
@@ -125,9 +155,3 @@ class Scrolling:
             self.prompt = ""
         else:
             self.type(key.character or "")
-
-    def _search(self, panel: Panel, backwards: bool) -> None:
-        view = panel.terminal
-        edge = (view.first + view.height - 1, view.size[0]) if backwards else (view.first, 0)
-        start = view.selection[0] if view.selection else edge
-        self._hub.send(Find(self._agent, self._sought, start, backwards))

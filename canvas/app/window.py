@@ -6,6 +6,7 @@ from typing import Any
 
 from textual.app import ComposeResult
 from textual.screen import Screen
+from textual.signal import Signal
 
 from canvas.app import outer
 from canvas.app.actions import Actions
@@ -29,10 +30,13 @@ from canvas.base.errors import CanvasError
 from canvas.base.settings import Settings, load_settings
 from canvas.base.text import plain
 from canvas.protocol.operations import AnyOperation, Open, Result
+from canvas.protocol.screen import GetText
 from canvas.protocol.views import AgentView, ApprovalView, ProjectView
 from themes import Palette
 from widgets.look import Look
+from widgets.scrollback import Scrollback
 from widgets.surface import Surface
+from widgets.transcript import TranscriptView
 
 
 class Home(Screen[None], inherit_bindings=False):
@@ -64,15 +68,18 @@ class Window(PaintedApp):
         super().__init__()
         self.animation_level = "none"
         self.board = Board()
+        self.updated: Signal[None] = Signal(self, "updated")
         self.keymap = Keymap({})
         self.hub = Connection(link, self.board, lambda events: self.events.take(events), self._lost)
         self.workspace = Workspace(self.board, self.hub, Look(palette), self._changed)
         self.status = Status(self)
         self._outer_colours = outer.OuterColours()
         pens = Pens(palette, self._outer_colours.truecolour)
-        self.painting = Display(self, self.workspace, pens, self.status.rows)
-        self.scrolling = Scrolling(self.workspace, self.hub)
-        self.pointer = Pointer(self.workspace, self.hub, self.focus_agent, self.copy)
+        self.painting = Display(
+            self, self.workspace, pens, self.status.rows, lambda: self.scrolling.on
+        )
+        self.scrolling = Scrolling(self.workspace, self.hub, self.copy_selection)
+        self.pointer = Pointer(self.workspace, self.hub, self.focus_agent, self.copy_selection)
         self.router = Router(self)
         self.actions = Actions(self)
         self.events = HubEvents(self)
@@ -158,6 +165,12 @@ class Window(PaintedApp):
                 self.apply_theme(self._settings.theme)
         except CanvasError as error:
             self.tell(str(error), error=True)
+
+    def copy_selection(self, agent: int, view: Scrollback) -> None:
+        if view.selection and isinstance(view, TranscriptView):
+            self.copy(view.text(*view.selection))
+        elif view.selection:  # Only the hub knows which rows are wrapped.
+            self.hub.send(GetText(agent, *view.selection))
 
     def copy(self, text: str) -> None:
         if text.strip():

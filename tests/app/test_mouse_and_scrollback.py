@@ -83,9 +83,37 @@ def test_the_keyboard_scrolls_and_searches_without_touching_the_program(canvas):
         until(lambda: highlighted() == ["line 0298"], window.text)
         window.type("y")
         wait_copied(window, "line 0298")
-        window.type("qa")
+        window.type("a")
         window.wait_for("line 0499")
         probe.wait_heard(b"a")
+
+
+def test_the_keyboard_selects_and_copies_words_rows_and_more_than_a_screen(canvas):
+    probe = Probe(canvas, says=f"{NUMBERED}see (src/終端.py) now\r\n")
+    with Window(canvas, size=(100, 30)) as window:
+        x, y = window.find("see (")
+        window.bar(":scroll")
+        window.type("0kkw")
+        until(lambda: (window.emulator.cursor.x, window.emulator.cursor.y) == (x + 5, y))
+        window.type("vey")
+        wait_copied(window, "src/終端.py")
+        window.bar(":find line 0400")
+        window.wait_for("line 0400")
+        window.type("V" + "j" * 60 + "\r")
+        wait_copied(window, "\n".join(NUMBERED.split("\r\n")[400:461]))
+        window.type("a")
+        probe.wait_heard(b"a")
+
+
+def test_the_keyboard_copies_from_the_transcript(canvas):
+    canvas.shells("ada")
+    canvas.run("msg", "ada", "info", "the deploy is done")
+    with Window(canvas, size=(100, 30)) as window:
+        window.wait_for("the deploy is done")
+        window.bar(":transcript")
+        window.bar(":scroll")
+        window.type("g$vbbby")
+        wait_copied(window, "deploy is done")
 
 
 def test_the_wheel_is_arrow_keys_on_an_alternate_screen(canvas):
@@ -121,5 +149,18 @@ def test_titles_bells_links_and_clipboard_writes_pass_through(canvas):
         )
         wait_copied(window, "hi")
         until(lambda: window.emulator.title == "building · ada · shop · Canvas")
-        until(lambda: b"\a" in window.output)
+        until(lambda: window.bells)
         until(lambda: any(t == "link" and "example.org" in s for r in window.rows() for t, s in r))
+
+
+def test_bells_and_clipboard_writes_stay_in_their_own_project(canvas):
+    backend = canvas.project("backend")
+    canvas.shells("ada")
+    canvas.shells("bo", cwd=backend)
+    with Window(canvas) as here, Window(canvas, cwd=backend) as there:
+        there.type(r"printf '\007\033]52;c;aGk=\007'" + "\r")
+        wait_copied(there, "hi")
+        here.type("echo $((6*7))done\r")
+        here.wait_for("42done")
+        assert (there.bells, here.bells) == (1, 0)
+        assert b"\x1b]52" not in here.output

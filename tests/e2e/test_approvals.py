@@ -202,7 +202,7 @@ def test_more_messages_are_allowed_and_the_conversation_is_read_and_ended(canvas
     decided(canvas)
     window.bar(":conversations")
     window.wait_for("2 of 4 left · open")
-    window.wait_for("┃ First fact")
+    assert "┃ First fact" in window.text()
     window.click(*window.find("End conversation"))
     window.wait_for("· closed")
     assert canvas.json("conversations")[0]["status"] == "closed"

@@ -67,6 +67,17 @@ def test_settings_save_a_choice_and_keep_the_rest_of_the_file(canvas, window):
     until(lambda: file.read_text() == written.replace("4", "20"), file.read_text)
 
 
+def test_the_default_provider_goes_back_to_automatic(canvas, window):
+    canvas.settings("default_provider: claude  # mine\n")
+    file = canvas.data / "settings.yaml"
+    window.bar(":settings")
+    window.click(*window.find("auto"))
+    until(lambda: file.read_text() == "default_provider: null  # mine\n", file.read_text)
+    window.press("escape")
+    window.bar(":settings")
+    window.wait_for("[auto]")
+
+
 def test_a_budget_that_is_not_offered_is_named_as_an_error(canvas, window):
     canvas.settings("conversation_budget: 5\n")
     window.bar(":settings")
@@ -93,6 +104,43 @@ def test_the_queue_shows_a_waiting_message_and_withdraws_it(canvas, window):
     window.press("tab", "enter")
     until(lambda: [message["text"] for message in canvas.json("queue")] == ["cat"], window.text)
     window.wait_for("┃ cat")
+
+
+def test_the_queue_follows_changes_and_never_withdraws_another_than_was_chosen(canvas, window):
+    window.bar(":queue")
+    window.wait_for("No message is waiting")
+    for text in ("cat", "echo second", "echo third"):
+        canvas.run("msg", "bilal", "request", text)
+    window.wait_for("echo third")
+    window.press("down", "tab")
+    window.wait_for("▸ Withdraw ◂")
+    canvas.run("cancel", canvas.json("queue")[1]["id"])
+    window.wait_for("┃ echo third")
+    window.press("enter", "escape")
+    window.wait_gone("Queue of shop")
+    assert [message["text"] for message in canvas.json("queue")] == ["cat", "echo third"]
+
+
+def test_the_cast_follows_changes_and_keeps_the_highlight(canvas, window):
+    window.bar(":cast")
+    window.click(*window.find("bilal  "))
+    window.press("tab")
+    canvas.shells("ada")
+    canvas.run("dismiss", "bilal")
+    window.wait_for("2 on screen · 1 dismissed")
+    window.wait_for("▸ bilal")
+    window.wait_for("Recall")
+
+
+def test_the_timeline_follows_the_newest_message_until_another_is_picked(canvas, window):
+    window.bar(":timeline")
+    window.wait_for("No message has passed")
+    canvas.run("msg", "--wait", "bilal", "request", "echo $((40+2))")
+    window.wait_for("2 of 2")
+    window.press("left")
+    window.wait_for("1 of 2")
+    canvas.run("msg", "--wait", "bilal", "request", "true")
+    window.wait_for("1 of 4")
 
 
 def test_the_timeline_shows_the_selected_message_and_its_answer(canvas, window):

@@ -1,9 +1,13 @@
 """How screens ask things of the hub."""
 
-from collections.abc import Awaitable
+import asyncio
+import contextlib
+import time
+from collections.abc import Awaitable, Callable
 from typing import TypeVar
 
 import msgspec
+from textual.dom import DOMNode
 
 from canvas.app.desk import Desk
 from canvas.base.errors import CanvasError
@@ -11,6 +15,9 @@ from canvas.protocol.operations import AnyOperation, Recall, Result
 from canvas.protocol.views import AgentView
 
 Data = TypeVar("Data")
+
+_REST = 4
+"""A screen that follows rests this many times as long as asking took, so the hub stays free."""
 
 
 async def run(desk: Desk, operation: AnyOperation) -> Result:
@@ -22,6 +29,30 @@ async def run(desk: Desk, operation: AnyOperation) -> Result:
 
 async def fetch(desk: Desk, operation: AnyOperation, shape: type[Data]) -> Data:
     return msgspec.convert((await run(desk, operation)).data, shape)
+
+
+def follow(
+    desk: Desk,
+    screen: DOMNode,
+    operation: AnyOperation,
+    shape: type[Data],
+    show: Callable[[Data], None],
+) -> None:
+    """Ask again after each change, for as long as the mounted screen is open."""
+    stale = asyncio.Event()
+
+    async def keep_up() -> None:
+        while await stale.wait():
+            stale.clear()
+            began = time.monotonic()
+            # If what it was about is gone, or the hub is, the screen keeps what it last knew.
+            with contextlib.suppress(CanvasError):
+                show(await fetch(desk, operation, shape))
+            await asyncio.sleep(_REST * (time.monotonic() - began))
+
+    desk.updated.subscribe(screen, lambda _: stale.set(), immediate=True)
+    stale.set()  # Something may have changed while the screen was opening.
+    screen.run_worker(keep_up())
 
 
 async def attempt(desk: Desk, work: Awaitable[object]) -> None:

@@ -28,22 +28,22 @@ class CastScreen(Finder[AgentView]):
         super().__init__(one_line(title, 60), field, "Enter reads · Tab chooses")
         self._desk = desk
         self._cast = cast
-        self._agents = agents
+        self._show(agents)
 
     def on_mount(self) -> None:
-        self._show()
+        calls.follow(self._desk, self, self._cast, list[AgentView], self._show)
 
-    def _show(self) -> None:
-        gone = sum(agent.state == "dismissed" for agent in self._agents)
-        count = f"{len(self._agents) - gone:,} on screen · {gone:,} dismissed"
+    def _show(self, agents: list[AgentView]) -> None:
+        gone = sum(agent.state == "dismissed" for agent in agents)
+        count = f"{len(agents) - gone:,} on screen · {gone:,} dismissed"
         self.frame.border_subtitle = Content(count)
-        self.offer(self._agents)
+        self.renew(agents)
 
     async def _reload(self) -> None:
-        self._agents = await calls.fetch(self._desk, self._cast, list[AgentView])
-        index = self.picker.index
-        self._show()
-        self.picker.move_to(index)
+        self._show(await calls.fetch(self._desk, self._cast, list[AgentView]))
+
+    def identity(self, item: AgentView) -> int:
+        return item.id
 
     def keys(self, item: AgentView) -> tuple[str, str]:
         about = item.mission[:2000], item.provider, item.state, item.parent or "", *item.files
@@ -88,10 +88,6 @@ class CastScreen(Finder[AgentView]):
             self.call_next(calls.attempt, desk, confirm_forget(desk, agent.name, self._reload))
         elif button == "dismiss":
             self.buttons.let_go()
-            calls.start(desk, self._dismiss(agent.name))
+            calls.start(desk, calls.run(desk, Dismiss([agent.name])))
         else:
             self.call_next(calls.attempt, desk, show_reading(desk, Read(agent.name), self.close))
-
-    async def _dismiss(self, name: str) -> None:
-        await calls.run(self._desk, Dismiss([name]))
-        await self._reload()

@@ -26,6 +26,12 @@ class ConversationsScreen(Browser[ConversationView]):
         self._desk = desk
         self.picker.fill(conversations)
 
+    def on_mount(self) -> None:
+        calls.follow(self._desk, self, Conversations(), list[ConversationView], self.renew)
+
+    def identity(self, item: ConversationView) -> int:
+        return item.id
+
     def _named(self, name: str, project: str) -> Content:
         place = "" if project == self._desk.project.name else f" ({one_line(project, 16)})"
         colour = looks.colour_of(self._desk, name, project)
@@ -65,11 +71,4 @@ class ConversationsScreen(Browser[ConversationView]):
     def act(self, button: str | None) -> None:
         if button and self.picker.item:
             self.buttons.let_go()
-            calls.start(self._desk, self._end(self.picker.item))
-
-    async def _end(self, conversation: ConversationView) -> None:
-        try:
-            await calls.run(self._desk, CloseConversation(conversation.id))
-        finally:
-            found = await calls.fetch(self._desk, Conversations(), list[ConversationView])
-            self.picker.fill(found, self.picker.index)
+            calls.start(self._desk, calls.run(self._desk, CloseConversation(self.picker.item.id)))

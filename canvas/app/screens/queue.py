@@ -57,6 +57,12 @@ class QueueScreen(Browser[MessageView]):
         self._queue = queue
         self.picker.fill(messages)
 
+    def on_mount(self) -> None:
+        calls.follow(self._desk, self, self._queue, list[MessageView], self.renew)
+
+    def identity(self, item: MessageView) -> int:
+        return item.id
+
     def draw(self, item: MessageView, width: int) -> Content:
         status = "held" if item.held else item.status
         return Content.assemble(
@@ -76,11 +82,4 @@ class QueueScreen(Browser[MessageView]):
     def act(self, button: str | None) -> None:
         if button and self.picker.item:
             self.buttons.let_go()
-            calls.start(self._desk, self._withdraw(self.picker.item))
-
-    async def _withdraw(self, message: MessageView) -> None:
-        try:
-            await calls.run(self._desk, Cancel(str(message.id)))
-        finally:
-            messages = await calls.fetch(self._desk, self._queue, list[MessageView])
-            self.picker.fill(messages, self.picker.index)
+            calls.start(self._desk, calls.run(self._desk, Cancel(str(self.picker.item.id))))

@@ -25,6 +25,10 @@ class _Passage(NamedTuple):
     arrow: Arrow
     message: MessageView
 
+    @property
+    def identity(self) -> tuple[int, bool]:
+        return self.message.id, self.arrow.answer
+
 
 async def show_timeline(desk: Desk) -> None:
     desk.app.push_screen(TimelineScreen(desk, await calls.fetch(desk, Timeline(), TimelineView)))
@@ -45,6 +49,17 @@ class TimelineScreen(Sheet):
         title = one_line(f"Timeline of {desk.project.name}", 60)
         super().__init__(title, hint="←→ or a click picks a message · ↑↓ PgDn scroll")
         self._desk = desk
+        self._lanes = Lanes()
+        self._detail = Pager([Block("No message has passed between agents yet.", "$muted")])
+        self._passages: list[_Passage] = []
+        self._selected = -1
+        self._show(view)
+
+    def _show(self, view: TimelineView) -> None:
+        """The selection stays on its message, or goes on to the newest if it was there."""
+        desk = self._desk
+        at_end = self._selected == len(self._passages) - 1
+        was = self._passages[self._selected].identity if self._passages else None
         colours = {agent.name: looks.colour(desk, agent) for agent in view.agents}
         names = [name for each in view.messages for name in ends(desk, each)]
         lanes: dict[str, list[Stretch]] = {
@@ -63,13 +78,14 @@ class TimelineScreen(Sheet):
                 answer = Arrow(target, source, message.answered, True)
                 self._passages.append(_Passage(answer, message))
         self._passages.sort(key=lambda passage: passage.arrow.time)
-        self._lanes = Lanes(
+        self._lanes.fill(
             [Lane(one_line(n), colours.get(n, "$muted"), parts) for n, parts in lanes.items()],
             [passage.arrow for passage in self._passages],
             view.now,
         )
-        self._detail = Pager([Block("No message has passed between agents yet.", "$muted")])
-        self._selected = 0
+        places = {passage.identity: index for index, passage in enumerate(self._passages)}
+        index = len(places) - 1 if at_end or was is None else places.get(was, 0)
+        self._select(index, moved=was is None or places.get(was) != index)
 
     def body(self) -> Iterable[Widget]:
         keys = [Content.assemble(_mark(state), (f" {state}", "$muted")) for state in _MARKS]
@@ -77,14 +93,16 @@ class TimelineScreen(Sheet):
         return self._lanes, Label(Content("  ").join(keys)), self._detail
 
     def on_mount(self) -> None:
-        self.call_after_refresh(self._select, len(self._passages) - 1)
+        self.call_after_refresh(lambda: self._select(self._selected))
+        calls.follow(self._desk, self, Timeline(), TimelineView, self._show)
 
-    def _select(self, index: int) -> None:
+    def _select(self, index: int, moved: bool = True) -> None:
         if self._passages:
             self._selected = index = max(min(index, len(self._passages) - 1), 0)
-            self._lanes.select(index)
+            self._lanes.select(index, reveal=moved and self.is_mounted)
             arrow, message = self._passages[index]
-            self._detail.fill(in_full(self._desk, message, answer_first=arrow.answer))
+            top = 0 if moved else self._detail.top
+            self._detail.fill(in_full(self._desk, message, answer_first=arrow.answer), top)
             self.frame.border_subtitle = f"{index + 1} of {len(self._passages)}"
 
     def press(self, event: events.Key) -> bool:
