@@ -8,7 +8,7 @@ INSTALL = $(BIN)/python -m pip install --quiet --disable-pip-version-check --edi
 # An installation holds absolute paths, so a checkout that has moved needs a new one.
 STAMP := .venv/at-$(firstword $(shell pwd -P | cksum))
 
-.PHONY: run test test-agents lint soak soak-short
+.PHONY: run test test-agents lint bench bench-wide soak soak-short
 
 # `make run DIR=path` opens another project. Agents inherit this environment, so it gets the
 # `canvas` command alone, not the rest of .venv/bin, and loses make's own variables.
@@ -21,6 +21,13 @@ test: $(STAMP).dev
 
 test-agents: $(STAMP).dev
 	$(BIN)/python -m tests.agents.run
+
+# ARGS picks measures and repeats: `make bench ARGS="flood launch --repeat 5"`.
+bench: $(STAMP).dev
+	@$(BIN)/python -m benchmarks.compare $(ARGS)
+
+bench-wide: $(STAMP).dev
+	@$(BIN)/python -m benchmarks.wide $(ARGS)
 
 soak: $(STAMP).dev
 	$(BIN)/python -m benchmarks.soak

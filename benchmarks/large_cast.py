@@ -19,37 +19,46 @@ def fill(data: Path, folder: Path, agents: int, lines: int) -> list[str]:
     pool = rng.choices(words, [1 / rank for rank in range(1, len(words) + 1)], k=50_000)
 
     def text(count: int) -> str:
-        return " ".join(rng.choices(pool, k=count))
+        start = rng.randrange(len(pool) - count)
+        return " ".join(pool[start : start + count])
 
     def path() -> str:
         return f"src/{rng.choice(pool)}/{rng.choice(words)}.py"
 
-    def row(table, **values):
-        return table(**values).model_dump(exclude={"id"}) | {"id": None}
+    fixed = {"project_id": 1, "kind": "received", "heading": "← you (info)", "time": 0}
+    entries = (
+        {**fixed, "agent_id": n * agents // lines + 1, "text": text(12)} for n in range(lines)
+    )
+    cast, work = [], []
+    for number in range(1, agents + 1):
+        mission, files = f"{rng.choice(_VERBS)} the {text(5)}", [path() for _ in range(6)]
+        cast.append(
+            {"name": f"past{number}", "mission": mission, "files": files, "updated": number}
+        )
+        done = [("task", mission), ("said", text(40))]
+        done += [(rng.choice(["read", "edited"]), file) for file in files]
+        done += [("command", f"pytest {path()} -k {text(1)}") for _ in range(12)]
+        work += [{"project_id": 1, "agent_id": number, "kind": k, "text": t} for k, t in done]
 
-    agent = row(
-        Agent, project_id=1, name="", provider="shell", folder=str(folder), has_turns=False,
-        phase="dismissed",
-    )  # fmt: skip
-    entry = row(Entry, project_id=1, agent_id=0, kind="received", heading="← you (info)", text="")
     engine = open_database(data / "canvas.db")
     with engine.begin() as connection:
-        connection.execute(insert(Project), [row(Project, root=str(folder), name=folder.name)])
-        for number in range(1, agents + 1):
-            mission, files = f"{rng.choice(_VERBS)} the {text(5)}", [path() for _ in range(6)]
-            own = {"name": f"past{number}", "mission": mission, "files": files, "updated": number}
-            connection.execute(insert(Agent), [agent | own])
-            said = [entry | {"agent_id": number, "text": text(12)} for _ in range(lines // agents)]
-            connection.execute(insert(Entry), said)
-            work = [("task", mission), ("said", text(40))]
-            work += [(rng.choice(["read", "edited"]), file) for file in files]
-            work += [("command", f"pytest {path()} -k {text(1)}") for _ in range(12)]
-            connection.execute(
-                insert(Work),
-                [
-                    {"id": None, "project_id": 1, "agent_id": number, "kind": k, "text": t}
-                    for k, t in work
-                ],
-            )
+        project = Project(id=1, root=str(folder), name=folder.name)
+        connection.execute(insert(Project), [project.model_dump()])
+        agent = Agent(
+            project_id=1, name="", provider="shell", folder=str(folder), has_turns=False,
+            phase="dismissed",
+        ).model_dump()  # fmt: skip
+        connection.execute(insert(Agent), [agent | own | {"id": None} for own in cast])
+        _insert_plainly(connection, Entry, entries)
+        _insert_plainly(connection, Work, work)
     engine.dispose()
     return words
+
+
+def _insert_plainly(connection, table, rows):
+    """Past SQLAlchemy, which would take three times as long over so many rows."""
+    defaults = table().model_dump() | {"id": None}
+    names = list(table.model_fields)
+    columns, places = ", ".join(f'"{name}"' for name in names), ", ".join(f":{n}" for n in names)
+    statement = f"INSERT INTO {table.__tablename__} ({columns}) VALUES ({places})"
+    connection.connection.executemany(statement, (defaults | row for row in rows))
