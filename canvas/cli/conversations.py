@@ -92,7 +92,7 @@ def approvals() -> op.Approvals:
 @door
 @click.command()
 @_approval
-@click.option("--always", is_flag=True, help="Allow that agent's later lines too.")
+@click.option("--always", is_flag=True, help="Allow that agent's later ones of this kind too.")
 @click.option("--agent", metavar="A", help="Who is to answer, if the asker named nobody.")
 @click.option("--answer", default="", metavar="TEXT", help="Your answer to a question.")
 def allow(approval: int, always: bool, agent: str | None, answer: str) -> op.Decide:

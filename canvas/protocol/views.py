@@ -81,6 +81,7 @@ class Response(Struct, frozen=True):
     """done, failed or blocked; `info` for a message that answers nothing."""
     text: str
     exit_status: int | None = None
+    conversation: int | None = None
 
 
 class Sent(Struct, frozen=True):

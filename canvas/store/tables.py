@@ -61,8 +61,8 @@ class Agent(Record, table=True):
     """The task that the person interrupted."""
     approval_id: int | None = None
 
-    trusted: bool = False
-    """The person has allowed its lines always."""
+    always_allowed: list[str] = Field(default=[], sa_type=JSON)
+    """The kinds of question that the person has answered with Always."""
     refused: list[int] = Field(default=[], sa_type=JSON)
     """The projects that it may not ask again before its next task or prompt."""
 
@@ -170,6 +170,7 @@ class Entry(Record, table=True):
     header: str = ""
     outcome: str = "info"
     exit_status: int | None = None
+    conversation_id: int | None = None
     pending: bool = False
     """Part of the context that its agent has not seen."""
     time: float = 0

@@ -69,6 +69,7 @@ def route(ledger: Ledger, message: Message) -> None:
             header=wording.answer_header(message),
             outcome=message.outcome,
             exit_status=message.exit_status,
+            conversation_id=message.conversation_id,
             sender=message.recipient,
             recipient=message.sender,
             recipient_id=message.sender_id,

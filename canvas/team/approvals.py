@@ -91,7 +91,7 @@ def release(ledger: Ledger, message: Message) -> None:
         message.form in ("shell", "slash")
         or (message.form == "prompt" and recipient and not recipient.has_turns)
     )
-    if executes and origin and origin.has_turns and not origin.trusted:
+    if executes and origin and origin.has_turns and "line" not in origin.always_allowed:
         line = Approval(
             kind="line", agent_id=origin.id, text=message.text, partner=message.recipient
         )

@@ -76,8 +76,10 @@ def link_refusal(ledger: Ledger, origin: Agent | None, recipient: Agent, kind: s
     """Why the origin may not send this kind of message there, or nothing."""
     if not origin or recipient.parent_id == origin.id:
         return ""
-    if kind == "info" and origin.parent_id == recipient.id:
+    if kind == "info" and recipient.id in (origin.parent_id, origin.id):
         return ""
+    if recipient is origin:
+        return f"not allowed: this line began at {origin.name}, so only info goes back there"
     reach = ", ".join(
         f"{other.name} ({'any kind' if other.parent_id == origin.id else 'info only'})"
         for other in links(ledger, origin)

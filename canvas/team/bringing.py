@@ -182,7 +182,7 @@ def _gate(ledger: Ledger, origin: Agent, arrivals: list[_Arrival]) -> Approval |
     most = ledger.world.settings().max_agents
     coming = sum(arrival.agent.phase not in ACTIVE for arrival in arrivals)
     present = sum(agent.parent_id is not None for agent in ledger.active(origin.project_id))
-    if origin.read_only and not origin.trusted:
+    if origin.read_only and "bring_in" not in origin.always_allowed:
         kind, subject = "bring_in", "it is in a plan or read-only mode"
     elif coming and present + coming > most:
         kind, subject = "brake", f"more than {most} active agents brought in by agents"

@@ -22,7 +22,6 @@ def tell(ledger: Ledger, agent: Agent, news: str) -> None:
         recipient_id=agent.id,
     )
     ledger.post(message, "queued")
-    ledger.effects.append(Arrived(agent.id))
 
 
 def is_passive(agent: Agent, message: Message) -> bool:
@@ -35,7 +34,7 @@ def absorb(ledger: Ledger, agent: Agent, message: Message) -> None:
     if message.kind == "response":
         kind, heading = "response", f"response from {message.sender}"
     else:
-        kind, heading = "received", received(message)
+        kind, heading = "received", _received(message)
     ledger.write(
         agent.project_id,
         agent.id,
@@ -46,13 +45,21 @@ def absorb(ledger: Ledger, agent: Agent, message: Message) -> None:
         header=message.header,
         outcome=message.outcome or "info",
         exit_status=message.exit_status,
+        conversation_id=message.conversation_id,
         pending=True,
     )
     ledger.move(message, "running" if message.kind == "ask" else "delivered")
     ledger.effects += [Inform(agent.id), Arrived(agent.id)]
 
 
-def received(message: Message) -> str:
+def note_receipt(ledger: Ledger, agent: Agent, message: Message) -> None:
+    """A line has been taken up. Wakes and the bar's own lines show in the terminal instead."""
+    if message.kind != "wake" and message.sender_id != agent.id:
+        heading, text = _received(message), message.text
+        ledger.write(agent.project_id, agent.id, "received", heading, text, peer=message.sender)
+
+
+def _received(message: Message) -> str:
     if message.conversation_id:
         return f"← {message.sender} (conversation {message.conversation_id})"
     return f"← {message.sender} ({message.kind})"

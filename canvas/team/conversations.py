@@ -6,7 +6,7 @@ from canvas.protocol.operations import Result
 from canvas.store.tables import Agent, Approval, Conversation, Message, Statement
 from canvas.team import answers, approvals, context, messages, names, wording
 from canvas.team.authority import Standing
-from canvas.team.effects import Arrived, Withdraw
+from canvas.team.effects import Withdraw
 from canvas.team.ledger import Ledger
 from canvas.team.queues import free
 
@@ -152,7 +152,6 @@ def cross(ledger: Ledger, conversation: Conversation, speaker: Agent, message: M
     ledger.write(speaker.project_id, speaker.id, "sent", heading, message.text)
     ledger.touch(speaker)
     ledger.touch(listener)
-    ledger.effects.append(Arrived(listener.id))
 
 
 def _asks(ledger: Ledger, conversation: Conversation) -> list[Message]:
@@ -244,10 +243,7 @@ def ask_more(ledger: Ledger, standing: Standing, operation: op.AskMore) -> Resul
 
 def let(ledger: Ledger, standing: Standing, operation: op.Let) -> Result:
     agent = names.find(ledger, standing.project, operation.agent)
-    project = names.find_project(ledger, operation.project)
-    if project.id == agent.project_id:
-        raise CanvasError(f"{agent.name} is on {project.name} too; `let` is for two projects")
-    partner = names.find(ledger, project, operation.partner)
+    partner = names.find_elsewhere(ledger, standing.project, operation.project, operation.partner)
     _check_subject(operation.subject)
     conversation = Conversation(
         subject=operation.subject,
@@ -255,7 +251,7 @@ def let(ledger: Ledger, standing: Standing, operation: op.Let) -> Result:
         agent_id=agent.id,
         agent=agent.name,
         project_id=agent.project_id,
-        partner_project_id=project.id,
+        partner_project_id=partner.project_id,
     )
     begin(ledger, ledger.add(conversation), partner)
     about = f" about {wording.quoted(operation.subject)}" if operation.subject else ""

@@ -29,6 +29,13 @@ def decide(ledger: Ledger, standing: Standing, decision: op.Decide) -> Result:
     if not decision.allow:
         _refuse(ledger, approval, agent, conversation)
         return Result(f"refused {agent.name}")
+    if decision.always:
+        if approval.kind not in ("line", "bring_in"):
+            raise CanvasError(
+                f"question {approval.id} can be allowed only once: "
+                "always is for an agent's lines and colleagues"
+            )
+        agent.always_allowed = [*agent.always_allowed, approval.kind]
     if approval.kind == "question":
         messages.check_text(answer := decision.answer or "Yes.", "answer")
         answers.finish(ledger, held[0], answer)
@@ -45,14 +52,12 @@ def decide(ledger: Ledger, standing: Standing, decision: op.Decide) -> Result:
         for side in conversations.sides(ledger, conversation):
             ledger.touch(side)
     elif approval.kind == "line":
-        agent.trusted |= decision.always
         for message in list(ledger.pending.values()) if decision.always else held:
             question = ledger.approvals.get(message.approval_id or 0)
             mine = question and question.kind == "line" and question.agent_id == agent.id
             if mine and _still_allowed(ledger, agent, message):
                 ledger.move(message, "queued")
     else:
-        agent.trusted |= decision.always and approval.kind == "bring_in"
         if approvals.TASK_BRAKE in approval.subject:
             ledger.recent_tasks[agent.project_id].clear()
         tasks = [message for message in held if _still_allowed(ledger, agent, message)]

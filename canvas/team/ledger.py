@@ -20,7 +20,7 @@ from canvas.store.tables import (
     Turn,
     Work,
 )
-from canvas.team.effects import Effect, World
+from canvas.team.effects import Arrived, Effect, World
 
 R = TypeVar("R", bound=Record)
 
@@ -57,7 +57,8 @@ class Ledger:
         rows = self.session.connection().exec_driver_sql("SELECT name, seq FROM sqlite_sequence")
         self.last_ids: dict[str, int] = defaultdict(int, map(tuple, rows))
         self.projects = self._live(Project, text("1"))
-        self.agents = self._live(Agent, col(Agent.phase) != "dismissed")
+        to_recall = col(Agent.approval_id).is_not(None)
+        self.agents = self._live(Agent, (col(Agent.phase) != "dismissed") | to_recall)
         self.approvals = self._live(Approval, text("1"))
         self.conversations = self._live(Conversation, col(Conversation.status) == "open")
         self.turns = {t.agent_id: t for t in self._live(Turn, text("ended IS NULL")).values()}
@@ -68,13 +69,11 @@ class Ledger:
         """By recipient: sent, running, or an open task between two of its turns."""
         self.expected: dict[int | None, Messages] = defaultdict(dict)
         """By sender."""
-        position = 0
-        for message in self.session.exec(
-            select(Message).where(text("open")).order_by(col(Message.position))
-        ):
+        for _, message in sorted(self._live(Message, text("open")).items()):
             self._index(message)
-            position = message.position
-        self._positions = count(position + 1)
+        for recipient, queue in self.queues.items():
+            self.queues[recipient] = dict(sorted(queue.items(), key=lambda item: item[1].position))
+        self._positions = count(1 + max((m.position for m in self.messages.values()), default=0))
 
     def _live(self, table: type[R], condition: Any) -> dict[int, R]:
         return {row.id: row for row in self.session.exec(select(table).where(condition))}
@@ -113,7 +112,7 @@ class Ledger:
         return (
             agent
             for agent in list(self.agents.values())
-            if agent.project_id == project_id and agent.phase != "proposed"
+            if agent.project_id == project_id and agent.phase not in ("proposed", "dismissed")
         )
 
     def active(self, project_id: int) -> list[Agent]:
@@ -140,6 +139,7 @@ class Ledger:
         message.held, message.unsent = "", False
         if status == "queued":
             message.position = next(self._positions)
+            self.effects.append(Arrived(message.recipient_id))
         elif status in FINISHED:
             message.finished = self.now
         self._index(message)

@@ -49,7 +49,7 @@ def _stop(ledger: Ledger, agent: Agent, phase: str, reason: str) -> None:
             ledger.put_back(message)
         elif not restart or message.id in broken or message.background or message.form == "shell":
             ledger.effects.append(Withdraw(message.id))
-            _fail(ledger, message, reason)
+            (answers.fail if restart else _fail)(ledger, message, reason)
     if not restart:
         pending = [m for m in ledger.pending.values() if m.recipient_id == agent.id]
         for message in [*ledger.queues[agent.id].values(), *pending]:
@@ -114,8 +114,8 @@ def _dismiss(ledger: Ledger, agent: Agent) -> None:
     _stop(ledger, agent, "dismissed", reason)
     for approval in [a for a in ledger.approvals.values() if a.agent_id == agent.id]:
         approvals.withdraw(ledger, approval, f"withdrawn: {reason}")
-    if not agent.approval_id:
-        del ledger.agents[agent.id]
+    agent.approval_id = None
+    del ledger.agents[agent.id]
     ledger.effects.append(End(agent.id, close=True))
 
 

@@ -9,7 +9,7 @@ from canvas.protocol.views import Sent
 from canvas.store.tables import Agent, Approval, Message, Project
 from canvas.team import answers, approvals, authority, names, wording
 from canvas.team.authority import Standing
-from canvas.team.effects import Arrived, RunShell
+from canvas.team.effects import RunShell
 from canvas.team.ledger import ACTIVE, Ledger
 
 LONGEST_QUEUE = 1000
@@ -53,6 +53,8 @@ def refusal(ledger: Ledger, origin: Agent | None, recipient: Agent, kind: str) -
     if why := authority.link_refusal(ledger, origin, recipient, kind):
         return why
     waits_for_recall = origin and origin.parent_id == recipient.id
+    if recipient.phase == "stopped" and not waits_for_recall:
+        return "not active since the hub restarted; it comes back when a window opens its project"
     if recipient.phase not in ACTIVE and not waits_for_recall:
         return f"not active ({recipient.state})"
     return obstacle(ledger, recipient, kind)
@@ -145,8 +147,6 @@ def send(ledger: Ledger, standing: Standing, operation: op.Send) -> Result:
         message.awaited = operation.wait and message.expected
         if not brake:
             approvals.release(ledger, message)
-        if kind == "info":
-            ledger.effects.append(Arrived(message.recipient_id))
     return _sent(sent, refused)
 
 
@@ -218,7 +218,7 @@ def report(ledger: Ledger, standing: Standing, operation: op.Report) -> Result:
         heading = f"→ {task.sender} (report)"
         ledger.write(agent.project_id, agent.id, "sent", heading, text, peer=task.sender)
         answers.finish(ledger, task, text, operation.status, status="answered")
-        return Result(f"reported to {task.sender}")
+        return Result(f"reported to {task.sender if task.origin_id else 'the person'}")
     text = wording.output(text, operation.status)
     if parent := ledger.agent(agent.parent_id):
         result = send(ledger, standing, op.Send([parent.name], "info", text))

@@ -101,6 +101,8 @@ def find(ledger: Ledger, project: Project, name: str) -> Agent:
 
 
 def unknown(ledger: Ledger, project: Project, name: str) -> str:
+    if normal(name) == "you":
+        return "that is the person, not an agent; a report or a question reaches them"
     near = _hint(name, (agent.name for agent in ledger.panels(project.id)))
     return f"no such agent in {project.name}{near}"
 
@@ -111,6 +113,21 @@ def find_project(ledger: Ledger, name: str) -> Project:
         return project
     listed = ", ".join(project.name for project in known.values()) or "none"
     raise CanvasError(f'there is no project "{one_line(name, 60)}"; the projects are: {listed}')
+
+
+def find_elsewhere(ledger: Ledger, home: Project, where: str, name: str) -> Agent:
+    """An agent of another project, which the end of its path names. Several may have that end."""
+    ending = "/" + normal(where).strip("/")
+    alike = [p for p in ledger.projects.values() if normal(p.root).endswith(ending)]
+    others = [p for p in alike or [find_project(ledger, where)] if p.id != home.id]
+    if not others:
+        raise CanvasError(f"{home.name} is this project; `let` is for two projects")
+    fitting = [project for project in others if lookup(ledger, project, name)] or others[:1]
+    fitting = [project for project in fitting if project.root == where] or fitting
+    if len(fitting) > 1:
+        choices = " or ".join(f"`on {project.root}`" for project in fitting)
+        raise CanvasError(f"which {one_line(where, 60)} do you mean? Say {choices}")
+    return find(ledger, fitting[0], name)
 
 
 def _hint(name: str, known: Iterable[str]) -> str:

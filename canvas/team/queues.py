@@ -6,9 +6,9 @@ from canvas.commands import grammar
 from canvas.protocol import operations as op
 from canvas.protocol.operations import Result
 from canvas.protocol.program import Delivery
-from canvas.store.tables import Agent, Message
+from canvas.store.tables import Agent, Message, Project
 from canvas.team import answers, context, messages, names, wording
-from canvas.team.authority import Standing
+from canvas.team.authority import NO_PROJECT, Standing
 from canvas.team.effects import Caller, Deliver, Interrupt, Perform, RunShell, Withdraw
 from canvas.team.ledger import ACTIVE, Ledger
 
@@ -50,14 +50,12 @@ def advance(ledger: Ledger, agent: Agent) -> None:
 
 def _run(ledger: Ledger, agent: Agent, message: Message) -> None:
     project = ledger.projects[agent.project_id]
-    if message.kind != "wake" and message.sender_id != agent.id:
-        heading = context.received(message)
-        ledger.write(project.id, agent.id, "received", heading, message.text, peer=message.sender)
     if message.form not in ("shell", "operation"):
         ledger.move(message, "sent")
         ledger.effects.append(Deliver(agent.id, _delivery(agent, message)))
         agent.current_id = message.id
         return
+    context.note_receipt(ledger, agent, message)
     try:
         parsed = messages.parse(ledger, project, message.text)
     except CanvasError as error:
@@ -134,14 +132,20 @@ def _keep_for_later(ledger: Ledger, wake: Message, reason: str) -> None:
 
 def unfinished(ledger: Ledger, standing: Standing, name: str | None) -> list[Message]:
     """The project's unfinished messages, or one recipient's, the one under way first."""
-    if name:
-        agents: set[int | None] = {names.find(ledger, standing.project, name).id}
-        found = [m for m in ledger.messages.values() if m.recipient_id in agents]
-    else:
-        found = [m for m in ledger.messages.values() if m.project_id == standing.project.id]
     order = {"running": 0, "sent": 0, "queued": 1, "pending": 2}
-    found = [message for message in found if message.status in order]
-    return sorted(found, key=lambda m: (m.recipient, order[m.status], m.position))
+    found = [message for message in ledger.messages.values() if message.status in order]
+    if name:
+        agent = names.find(ledger, standing.project, name)
+        found = [message for message in found if message.recipient_id == agent.id]
+    else:
+        found = [message for message in found if _concerns(ledger, standing.project, message)]
+    return sorted(found, key=lambda m: (m.recipient_id or 0, order[m.status], m.position))
+
+
+def _concerns(ledger: Ledger, project: Project, message: Message) -> bool:
+    """Whether it comes from the project or, in a conversation, goes there."""
+    recipient = ledger.agent(message.recipient_id)
+    return project.id in (message.project_id, recipient and recipient.project_id)
 
 
 def cancel(ledger: Ledger, standing: Standing, operation: op.Cancel) -> Result:
@@ -155,8 +159,11 @@ def cancel(ledger: Ledger, standing: Standing, operation: op.Cancel) -> Result:
         and not names.lookup(ledger, standing.project, target)
     ):
         message = ledger.task(int(number))
-        if not message:
-            raise CanvasError(f"message {number} is not waiting or running; :queue lists them")
+        if not message or not _concerns(ledger, standing.project, message):
+            raise CanvasError(
+                f"{standing.project.name} has no message {number} that waits or runs; "
+                ":queue lists them"
+            )
     else:
         agent = names.find(ledger, standing.project, target)
         waiting = unfinished(ledger, standing, target)
@@ -182,6 +189,8 @@ def withdraw(ledger: Ledger, message: Message, reason: str) -> None:
 
 def halt(ledger: Ledger, standing: Standing, operation: op.Halt | op.Resume) -> Result:
     project = standing.project
+    if project.id == NO_PROJECT:
+        raise CanvasError(f"{project.name} has no agents; run this in their project's folder")
     project.halted = isinstance(operation, op.Halt)
     ledger.changed_projects[project.id] = project
     for agent in ledger.panels(project.id):

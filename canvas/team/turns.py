@@ -9,6 +9,7 @@ from canvas.team.ledger import Ledger
 
 _MISSION_WORDS = 4
 """A prompt shorter than this ("yes", "go on") does not replace the mission."""
+_STEERED = "\n(the person steered this turn)"
 
 
 def handle(ledger: Ledger, agent: Agent, event: events.Event) -> None:
@@ -22,6 +23,7 @@ def handle(ledger: Ledger, agent: Agent, event: events.Event) -> None:
             _start(ledger, agent, event)
         case events.Receipt(number):
             if message := _sent(ledger, agent, number):
+                context.note_receipt(ledger, agent, message)
                 answers.finish(ledger, message, f"sent {one_line(message.text)}")
                 queues.free(ledger, message)
         case events.Held(number, reason, sent):
@@ -72,11 +74,14 @@ def _start(ledger: Ledger, agent: Agent, event: events.TurnStarted) -> None:
         _confirm(ledger, agent, turn, cause)
     elif by_person and agent.has_turns:
         _assign(ledger, agent, event.prompt, is_mission=not turn.task_id, by_person=True)
+    elif by_person:
+        agent.refused = []
     if not by_person and ledger.projects[agent.project_id].halted:
         ledger.effects.append(Interrupt(agent.id))
 
 
 def _confirm(ledger: Ledger, agent: Agent, turn: Turn, cause: Message) -> None:
+    context.note_receipt(ledger, agent, cause)
     ledger.move(cause, "running")
     turn.cause_id = cause.id
     if cause.kind == "wake":
@@ -116,7 +121,11 @@ def _spend(ledger: Ledger, cause: Message | None) -> None:
 
 def _end(ledger: Ledger, agent: Agent, event: events.TurnEnded) -> None:
     turn, cause, task = close(ledger, agent)
-    text = wording.cut(ledger.world, event.text) if task else event.text[-wording.LONGEST_OUTPUT :]
+    text = event.text[-wording.LONGEST_OUTPUT :]
+    if turn and task:
+        text = wording.cut(
+            ledger.world, event.text, wording.LONGEST_OUTPUT - len(_STEERED) * turn.steered
+        )
     if text.strip():
         agent.last_words = text
         if agent.has_turns:
@@ -127,7 +136,7 @@ def _end(ledger: Ledger, agent: Agent, event: events.TurnEnded) -> None:
         # Kept as the answer for when the task waits for nothing more, which may be at once.
         if agent.has_turns:
             text = text or "(it ended its turn without a word)"
-            text += "\n(the person steered this turn)" * turn.steered
+            text += _STEERED * turn.steered
         task.answer, task.exit_status = text, event.exit_status
         # Background work that was going on before the task came is not the task's.
         task.background = event.background and (task.background or not turn.inherited)

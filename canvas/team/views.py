@@ -85,7 +85,7 @@ def agent(ledger: Ledger, row: Agent) -> AgentView:
         waits_for=list(dict.fromkeys(waits_for)),
         partners=[
             _partner(ledger, conversation, row.id)
-            for conversation in ledger.conversations.values()
+            for _, conversation in sorted(ledger.conversations.items())
             if row.id in (conversation.agent_id, conversation.partner_id)
         ],
     )
@@ -108,7 +108,7 @@ def cast(ledger: Ledger, project_id: int, most_dismissed: int | None = None) -> 
         .order_by(col(Agent.updated).desc())
         .limit(most_dismissed)
     )
-    panels = [agent(ledger, row) for row in ledger.panels(project_id) if row.phase != "dismissed"]
+    panels = [agent(ledger, row) for row in ledger.panels(project_id)]
     return [*panels, *(_stored(row, "dismissed") for row in dismissed)]
 
 

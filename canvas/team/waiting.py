@@ -3,6 +3,7 @@
 from canvas.protocol import operations as op
 from canvas.protocol.operations import Result
 from canvas.protocol.views import Response
+from canvas.store.tables import Message
 from canvas.team import answers, context, messages, wording
 from canvas.team.authority import Standing
 from canvas.team.ledger import FINISHED, Ledger
@@ -40,10 +41,12 @@ def collect(
         if message.status in FINISHED:
             answers.show(ledger, message)
             ledger.collect(message)
-            found.append(
-                Response(message.recipient, message.outcome, message.answer, message.exit_status)
-            )
+            found.append(_response(message))
     return found, missing or ("" if found or claimed else "a message")
+
+
+def _response(m: Message) -> Response:
+    return Response(m.recipient, m.outcome, m.answer, m.exit_status, m.conversation_id)
 
 
 def release(ledger: Ledger, claimed: list[int]) -> None:
@@ -63,7 +66,9 @@ def _unseen(ledger: Ledger, agent_id: int) -> list[Response]:
                 context.absorb(ledger, agent, message)
     if entries := context.unseen(ledger, agent_id):
         context.seen(ledger, agent_id, entries[-1].id)
-    return [Response(e.peer or "", e.outcome, e.text, e.exit_status) for e in entries]
+    return [
+        Response(e.peer or "", e.outcome, e.text, e.exit_status, e.conversation_id) for e in entries
+    ]
 
 
 def result(responses: list[Response], errors: list[str], data: object) -> Result:

@@ -64,7 +64,8 @@ def printed(response: Response) -> str:
     """A response or message as `--wait` and `canvas wait` print it."""
     heading = "info" if response.status == "info" else "response"
     text = output(response.text, response.status, response.exit_status)
-    return f"{heading} from {response.agent}\n{text}"
+    where = f" (conversation {response.conversation})" if response.conversation else ""
+    return f"{heading} from {response.agent}{where}\n{text}"
 
 
 def crossing(conversation: Conversation, speaker: str, topic: str, owed: bool) -> str:

@@ -5,7 +5,7 @@ from canvas.base.settings import ProviderSettings, Settings
 from canvas.protocol import operations as op
 from canvas.protocol import program as events
 from canvas.store.database import open_database
-from canvas.team import authority, bringing, context, effects, lifecycle, team, turns, views
+from canvas.team import authority, bringing, context, effects, lifecycle, queues, team, turns, views
 from canvas.team.effects import Caller, Traits
 
 
@@ -95,12 +95,25 @@ class Rig:
         self.emit(name, events.TurnStarted(delivery.id))
         return delivery.text
 
+    def refuse(self, name, reason):
+        """The program could not take what was delivered."""
+        delivery = self.offered.pop(self.ids[name])
+        self.transact(lambda x: queues.undelivered(x, delivery.id, reason))
+
     def end(self, name, text="", **fields):
         self.emit(name, events.TurnEnded(text, **fields))
 
     def answer(self, name, text):
-        self.take(name)
+        taken = self.take(name)
         self.end(name, text)
+        return taken
+
+    def relay(self):
+        """Perform the operation that the latest message spelled. Gives its result."""
+        line = next(e for e in reversed(self.effects) if isinstance(e, effects.Perform))
+        result = self.transact(lambda x: team.perform(x, line.caller, line.operation))
+        self.transact(lambda x: queues.line_finished(x, line.message, result, None))
+        return result
 
     def crash(self, name):
         self.transact(lambda x: lifecycle.ended(x, x.agent(self.ids[name]), "crashed", True))

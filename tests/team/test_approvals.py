@@ -1,3 +1,5 @@
+import time
+
 import pytest
 
 from canvas.base.errors import CanvasError
@@ -101,3 +103,77 @@ def test_an_agent_is_denied_what_is_the_persons(lead, operation):
             lead.do(operation, by="lead")
         caller = effects.Caller(lead.ids["lead"])
         lead.transact(lambda ledger: authority.stand(ledger, caller, operation))
+
+
+def test_always_for_colleagues_does_not_cover_lines(lead):
+    lead.emit("lead", events.ModeChanged(True))
+    lead.spawn("a", by="lead")
+    lead.decide(True, always=True)
+    assert lead.spawn("b", by="lead").text == "b"
+    assert lead.send("a", "command", "!rm -r .", by="lead").data.pending == ["a"]
+
+
+def test_always_for_lines_does_not_cover_colleagues_in_plan_mode(lead):
+    lead.spawn("sh", by="lead", provider="shell", task="ls")
+    lead.decide(True, always=True)
+    lead.emit("lead", events.ModeChanged(True))
+    assert "pending" in lead.spawn("a", by="lead").text
+
+
+def test_always_is_refused_where_it_would_mean_nothing(lead):
+    lead.do(op.AskPerson("well?"), by="lead")
+    with pytest.raises(CanvasError, match="only once"):
+        lead.decide(True, always=True)
+    assert len(lead.questions()) == 1
+
+
+@pytest.mark.parametrize("task", [None, "edit it"])
+def test_a_recall_that_waits_for_approval_outlives_the_hub(lead, task):
+    lead.spawn("a", by="lead")
+    lead.do(op.Dismiss(["a"]))
+    lead.emit("lead", events.ModeChanged(True))
+    lead.spawn("a", by="lead", task=task)
+    lead.restart()
+    lead.decide(True)
+    assert lead.view("a").active and lead.has_delivery("a") == bool(task)
+
+
+def test_dismissing_a_colleague_withdraws_the_call_that_would_give_it_a_task(lead):
+    lead.spawn("a", by="lead")
+    lead.emit("lead", events.ModeChanged(True))
+    lead.spawn("a", by="lead", task="edit it")
+    lead.do(op.Dismiss(["a"]))
+    assert lead.questions() == []
+    assert lead.do(op.Recall("a")).text == "recalled a"
+
+
+def test_links_are_checked_again_on_approval(lead):
+    lead.spawn("sh", by="lead", provider="shell", task="ls")
+    lead.end("lead")
+    lead.transact(lambda x: setattr(x.agent(lead.ids["sh"]), "parent_id", None))
+    lead.decide(True)
+    assert not lead.has_delivery("sh") and "no link" in lead.take("lead")
+
+
+def test_a_line_needs_approval_however_it_is_relayed(lead):
+    lead.spawn("a", by="lead")
+    lead.spawn("sh", by="lead", provider="shell")
+    for line in ("msg sh c touch x", ":spawn new --provider shell --task 'touch y'"):
+        lead.send("a", "command", line, by="lead")
+        lead.relay()
+    assert [(q.agent, q.text) for q in lead.questions()] == [
+        ("lead", "touch x"),
+        ("lead", "touch y"),
+    ]
+    assert not lead.offered
+
+
+def test_the_task_brake_forgets_what_is_ten_minutes_old(monkeypatch):
+    rig = Rig(max_tasks=1)
+    rig.spawn("lead")
+    rig.spawn("a", by="lead", task="work")
+    start = time.time()
+    monkeypatch.setattr(time, "time", lambda: start + 590)
+    assert rig.send("a", "request", "soon", by="lead").data.pending
+    monkeypatch.setattr(time, "time", lambda: start + 601)
+    assert rig.send("a", "request", "later", by="lead").data.reached

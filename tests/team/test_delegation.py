@@ -3,6 +3,7 @@ import pytest
 from canvas.base.errors import CanvasError
 from canvas.protocol import operations as op
 from canvas.protocol import program as events
+from tests.team.rig import Rig
 
 
 def delegate(rig, *names, by="lead"):
@@ -192,3 +193,94 @@ def test_a_known_name_gives_that_colleague_the_task_recalling_it(lead):
     assert "again" in lead.take("a")
     starts = [e for e in lead.effects if type(e).__name__ == "Start" and e.name == "a"]
     assert [start.memory for start in starts] == [None, "its conversation"]
+
+
+def test_a_dialog_is_no_answer_and_the_delegator_shows_whom_it_waits_for(lead):
+    delegate(lead, "a")
+    lead.take("a")
+    lead.emit("a", events.NeedsYou("it asks for permission"))
+    assert (lead.view("a").state, lead.view("lead").waits_for) == ("needs-you", ["a"])
+    assert not lead.has_delivery("lead")
+    lead.emit("a", events.Ready(), events.TurnEnded("allowed and done"))
+    assert "allowed and done" in lead.take("lead")
+
+
+def test_only_the_first_report_answers(lead):
+    delegate(lead, "a")
+    lead.take("a")
+    assert lead.do(op.Report("first"), by="a").text == "reported to lead"
+    assert "as info" in lead.do(op.Report("second"), by="a").text
+    assert "second" not in lead.answer("lead", "ok")
+    lead.end("a")
+    assert not lead.has_delivery("lead") and "second" in lead.context("lead")
+
+
+def test_a_model_that_reports_to_the_person_is_told_so(rig):
+    rig.spawn("a", task="work")
+    rig.take("a")
+    assert rig.do(op.Report("done"), by="a").text == "reported to the person"
+
+
+def test_a_task_that_is_never_confirmed_fails(lead):
+    delegate(lead, "a")
+    lead.refuse("a", "it was never confirmed")
+    assert "failed: it was never confirmed" in lead.take("lead")
+
+
+def test_a_wake_that_cannot_be_delivered_leaves_its_answers_as_context(lead):
+    delegate(lead, "a")
+    lead.answer("a", "the answer")
+    lead.refuse("lead", "it was never confirmed")
+    assert "the answer" in lead.context("lead") and not lead.has_delivery("lead")
+
+
+@pytest.mark.parametrize(
+    "question", [op.AskPerson("which?"), op.AskProject("api", "unit", "fact", "which?")]
+)
+def test_a_colleague_that_waits_for_the_person_or_another_project_has_not_answered(lead, question):
+    lead.spawn("ares", project="api")
+    delegate(lead, "a")
+    lead.take("a")
+    lead.do(question, by="a")
+    lead.end("a", "I have asked")
+    assert not lead.has_delivery("lead")
+    lead.decide(False)
+    lead.answer("a", "I went on without")
+    assert "I went on without" in lead.take("lead")
+
+
+def test_a_task_is_never_parsed(lead):
+    lead.spawn("a", by="lead", task=":dismiss lead")
+    assert ":dismiss lead" in lead.take("a") and lead.view("lead").active
+
+
+def test_colleagues_stay_when_their_delegator_goes_and_a_recall_restores_all(lead):
+    lead.spawn("mid", by="lead", model="small")
+    lead.spawn("leaf", by="mid")
+    before = lead.view("mid")
+    lead.do(op.Dismiss(["mid"]))
+    assert lead.view("leaf").active
+    assert "did not bring it in" in lead.do(op.Dismiss(["leaf"]), by="lead").error
+    lead.do(op.Recall("mid"))
+    after = lead.view("mid")
+    assert (after.model, after.folder, after.parent) == ("small", before.folder, "lead")
+    assert lead.send("leaf", "request", "go", by="mid").data.reached
+
+
+def test_a_failed_resume_keeps_the_conversation_for_the_next(lead):
+    lead.emit("lead", events.MemoryChanged("its conversation"), events.MemoryChanged(""))
+    for _ in range(2):
+        lead.crash("lead")
+        lead.do(op.Recall("lead"))
+    starts = [effect for effect in lead.effects if type(effect).__name__ == "Start"]
+    assert [start.memory for start in starts[1:]] == ["its conversation"] * 2
+
+
+def test_an_unnamed_colleague_gets_a_short_name_and_the_callers_provider():
+    rig = Rig(max_agents=100)
+    rig.spawn("sh", provider="shell")
+    rig.spawn("own", provider="mine")
+    brought = rig.spawn(*[None] * 60, by="sh").data
+    assert len({agent.name for agent in brought}) == 60
+    assert all(a.name.isalpha() and len(a.name) <= 6 and a.provider == "shell" for a in brought)
+    assert rig.spawn(None, by="own").data[0].provider == "claude"

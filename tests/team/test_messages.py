@@ -2,9 +2,10 @@ import re
 
 import pytest
 
+from canvas.base.errors import CanvasError
 from canvas.protocol import operations as op
 from canvas.protocol import program as events
-from canvas.team import effects, queues, team
+from canvas.team import effects, waiting
 
 
 def test_a_broadcast_reaches_who_it_can_and_names_the_rest(rig):
@@ -53,10 +54,7 @@ def test_a_relay_keeps_its_origin(lead):
     lead.spawn("a", by="lead")
     lead.spawn("b", by="a")
     lead.send("a", "request", "msg b c do it", by="lead")
-    relayed = lead.effects[[isinstance(e, effects.Perform) for e in lead.effects].index(True)]
-    result = lead.transact(lambda x: team.perform(x, relayed.caller, relayed.operation))
-    assert "lead has no link to it" in result.error
-    lead.transact(lambda x: queues.line_finished(x, relayed.message, result, None))
+    assert "lead has no link to it" in lead.relay().error
     lead.end("lead")
     assert "no link" in lead.take("lead")
 
@@ -125,3 +123,83 @@ def test_two_agents_editing_one_file_are_both_told_once(rig):
         assert rig.context(name).count("a and b have both edited cart.py") == 1
     notices = [n for e in rig.effects for n in getattr(e, "notices", [])]
     assert notices == ["a and b have both edited cart.py"]
+
+
+def test_a_relay_may_bring_info_back_to_its_origin_but_no_task(lead):
+    lead.spawn("a", by="lead")
+    lead.send("a", "command", "msg lead i here", by="lead")
+    lead.relay()
+    assert "relayed by a" in lead.context("lead")
+    lead.send("a", "command", "msg lead r again", by="lead")
+    assert "began at lead" in lead.relay().error
+
+
+def test_a_line_is_in_the_recipients_transcript_once_its_program_has_taken_it(rig):
+    rig.spawn("a", provider="shell")
+    number = rig.send("a", "command", "ls").data.messages[0]
+    for pause in (rig.restart, lambda: (rig.do(op.Halt()), rig.do(op.Resume()))):
+        rig.emit("a", events.Held(number, "a draft"))
+        pause()
+    assert rig.transcript("a") == []
+    rig.take("a")
+    assert rig.transcript("a") == ["← you (command): ls"]
+
+
+def test_a_slash_commands_output_is_that_it_was_sent(rig):
+    rig.spawn("a")
+    rig.send("a", "request", "/compact")
+    delivery = rig.offered.pop(rig.ids["a"])
+    assert (delivery.kind, delivery.text) == ("slash", "/compact")
+    rig.emit("a", events.Receipt(delivery.id))
+    assert rig.transcript(None)[-1] == "response from a: sent /compact"
+    assert rig.view("a").state == "idle"
+
+
+def test_a_steered_answer_that_is_cut_still_names_a_file_with_all_of_it(rig):
+    rig.spawn("a")
+    rig.send("a", "request", "tell")
+    rig.take("a")
+    rig.prompt("a", "at length")
+    rig.end("a", "x" * 20_000)
+    assert rig.world.kept == ["x" * 20_000]
+    assert "/kept/1" in (response := rig.transcript(None)[-1]) and "steered" in response
+
+
+def test_a_number_cancels_nothing_in_another_project(rig):
+    rig.spawn("a")
+    rig.spawn("far", project="api")
+    number = str(rig.send("far", "request", "work", project="api").data.messages[0])
+    with pytest.raises(CanvasError, match="shop has no message"):
+        rig.do(op.Cancel(number))
+    assert "cancelled" in rig.do(op.Cancel(number), project="api").text
+
+
+def test_halt_leaves_other_projects_alone_and_outlives_the_hub(rig):
+    rig.spawn("a")
+    rig.spawn("far", project="api")
+    rig.do(op.Halt())
+    rig.restart()
+    rig.send("a", "request", "wait")
+    rig.send("far", "request", "go", project="api")
+    assert not rig.has_delivery("a") and rig.has_delivery("far")
+
+
+def test_halt_in_a_folder_without_agents_does_not_claim_to_have_halted_any(rig):
+    with pytest.raises(CanvasError, match="has no agents"):
+        rig.do(op.Halt())
+
+
+def test_a_message_to_the_person_says_how_to_reach_them(lead):
+    assert "a report or a question" in lead.send("you", "info", "hello", by="lead").error
+
+
+def test_a_script_that_waits_inside_a_request_hears_of_a_response_queued_behind_it(rig):
+    rig.spawn("a", "b", provider="shell")
+    rig.send("b", "request", "date", at="a")
+    rig.send("a", "request", "canvas wait")
+    rig.take("a")
+    rig.effects.clear()
+    rig.answer("b", "noon")
+    assert effects.Arrived(rig.ids["a"]) in rig.effects
+    found, missing = rig.transact(lambda x: waiting.collect(x, [], rig.ids["a"], last=False))
+    assert ([response.text for response in found], missing) == (["noon"], "")

@@ -4,7 +4,7 @@ import re
 from collections import Counter, defaultdict
 from contextlib import suppress
 
-from hypothesis import HealthCheck, settings
+from hypothesis import HealthCheck, Phase, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, rule
 
@@ -178,6 +178,54 @@ class Teamwork(RuleBasedStateMachine):
         if not self.active(name):
             self.in_turn.pop(name, None)
 
+    @rule(who=PICK, read_only=st.booleans())
+    def change_mode(self, who, read_only):
+        if name := self.pick(who, lambda n: self.active(n) and n not in self.shells):
+            self.rig.emit(name, events.ModeChanged(read_only))
+
+    @rule(who=PICK, which=PICK)
+    def bring_back(self, who, which):
+        if (by := self.actor(who)) and (
+            name := self.pick(which, lambda n: self.parent.get(n) == by)
+        ):
+            token = self.token()
+            if self.attempt(op.Spawn([op.NewAgent(name, task=token)]), by=by):
+                self.requests[token] = (by, self.in_turn.get(by))
+
+    @rule(who=PICK, refuses=st.booleans())
+    def hesitate(self, who, refuses):
+        if name := self.pick(who, self.rig.has_delivery):
+            if refuses:
+                self.rig.refuse(name, "it was never confirmed")
+            else:
+                self.rig.emit(name, events.Held(self.rig.offered[self.rig.ids[name]].id, "draft"))
+
+    @rule(who=PICK, line=st.sampled_from(["go on", "go on", ":halt", ":resume", ":resume"]))
+    def use_the_bar(self, who, line):
+        where = {"at": (name := self.pick(who)), "project": self.project[name]}
+        if isinstance(spelled := self.attempt(op.RunLine(line), **where), op.Operation):
+            self.rig.do(spelled, **where)
+
+    @rule(which=PICK)
+    def close_conversation(self, which):
+        if self.allowances and which % 3 == 0:
+            self.attempt(op.CloseConversation(max(self.allowances)))
+
+    @rule()
+    def reload(self):
+        """What is in memory must follow from the database, since any failed call rebuilds it."""
+
+        def seen():
+            projects = set(self.project.values())
+            shown = [
+                self.rig.do(o, project=p).data for p in projects for o in (op.Cast(), op.Queue())
+            ]
+            return [*(sorted(rows, key=lambda row: row.id) for rows in shown), self.rig.questions()]
+
+        before = seen()
+        self.rig.transact(lambda ledger: ledger.load())
+        assert seen() == before
+
     @rule(really=st.booleans())
     def restart(self, really):
         if really:
@@ -221,6 +269,8 @@ class Teamwork(RuleBasedStateMachine):
 
     def run_down(self):
         """Let everything come to rest, as if each program did its part and the person theirs."""
+        for project in set(self.project.values()):
+            self.rig.do(op.Resume(), project=project)
         for _ in range(200):
             before = len(self.rig.effects)
             self.decide(0, False)
@@ -267,5 +317,8 @@ class Teamwork(RuleBasedStateMachine):
 
 TestTeamwork = Teamwork.TestCase
 TestTeamwork.settings = settings(
-    max_examples=30, stateful_step_count=80, suppress_health_check=list(HealthCheck)
+    max_examples=30,
+    stateful_step_count=80,
+    suppress_health_check=list(HealthCheck),
+    phases=[Phase.generate],  # Shrinking a failure would outlast the test's time limit.
 )
