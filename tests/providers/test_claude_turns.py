@@ -5,8 +5,8 @@ import asyncio
 import pytest
 
 from canvas.protocol.program import Interrupted, TurnEnded, TurnStarted
-from canvas.providers.claude_screen import Status
-from canvas.providers.claude_turns import Turns
+from canvas.providers.claude.turns import Turns
+from canvas.providers.status_report import Status
 from tests.providers.test_agent_cli import MESSAGE, MadeUp, soon
 
 SIGNALS = {

@@ -4,8 +4,8 @@ import re
 
 from canvas.protocol.program import Delivery
 from canvas.providers.agent_cli import AgentCli, paste
-from canvas.providers.claude_screen import STATUS_OSC, parse_status
 from canvas.providers.interface import Host, Launch
+from canvas.providers.status_report import STATUS_OSC, parse_status
 
 OTHER_COPIES = "codex_tui"
 """Its tools for reading and messaging the person's other Codex sessions, in any project."""

@@ -9,7 +9,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from canvas.providers.claude_launch import read_object
+from canvas.providers.claude.launch import read_object
 
 WRAPPER = "cross-session-message"
 

@@ -8,13 +8,14 @@ from typing import Any
 
 from canvas.base.errors import CanvasError
 from canvas.protocol.program import Delivery
-from canvas.providers import claude_screen as screen
 from canvas.providers.agent_cli import AgentCli, paste
-from canvas.providers.claude_inbox import WRAPPER, Inbox, number_of, wrap
-from canvas.providers.claude_launch import OUR_TOOLS, command_line, setting_values
-from canvas.providers.claude_tools import ToolCalls
-from canvas.providers.claude_turns import Turns
+from canvas.providers.claude import screen
+from canvas.providers.claude.inbox import WRAPPER, Inbox, number_of, wrap
+from canvas.providers.claude.launch import OUR_TOOLS, command_line, setting_values
+from canvas.providers.claude.tools import ToolCalls
+from canvas.providers.claude.turns import Turns
 from canvas.providers.interface import Host, Launch
+from canvas.providers.status_report import STATUS_OSC, parse_status
 
 # Timers, in seconds.
 _TOOL_BATCH = 0.025
@@ -223,7 +224,7 @@ class Claude(AgentCli):
     # The terminal
 
     def _on_osc(self, code: int, report: str) -> None:
-        if code == screen.STATUS_OSC and (status := screen.parse_status(report)).state:
+        if code == STATUS_OSC and (status := parse_status(report)).state:
             self._stirred = True
             self._turns.on_status(status)
 

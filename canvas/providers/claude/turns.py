@@ -9,11 +9,12 @@ from collections.abc import Mapping
 from typing import Any
 
 from canvas.protocol.program import Context, Informed
-from canvas.providers import claude_records as records
 from canvas.providers.agent_cli import AgentCli
 from canvas.providers.background import BackgroundWork
-from canvas.providers.claude_launch import config_folder
-from canvas.providers.claude_screen import Status, shows_interruption
+from canvas.providers.claude import records
+from canvas.providers.claude.launch import config_folder
+from canvas.providers.claude.screen import shows_interruption
+from canvas.providers.status_report import Status
 
 # Timers, in seconds.
 _TRANSCRIPT_FLUSH = 0.3

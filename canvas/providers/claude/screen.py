@@ -1,35 +1,13 @@
-"""What Claude Code's terminal tells: its status reports, and the input box between two rules."""
+"""What Claude Code's screen tells: above all, the input box between two rules."""
 
-import base64
-import contextlib
 import re
-from dataclasses import dataclass
 
 from canvas.terminal.emulator import Emulator
-
-STATUS_OSC = 7501
 
 _RULE = "─"
 _CARET = "❯"
 _INTERRUPTION = re.compile(r"\s*[∷⎿]\s+Interrupted ·")
 _QUESTION = re.compile(rf" +({_CARET} \d\. |[Ee]nter to confirm)")
-
-
-@dataclass(frozen=True)
-class Status:
-    state: str = ""
-    """idle, working, blocked, done, error or clear."""
-    message: str = ""
-    task: str = ""
-    """The id of a background task, if the report is about one."""
-
-
-def parse_status(report: str) -> Status:
-    fields = dict(field.partition("=")[::2] for field in report.split(":"))
-    message = ""
-    with contextlib.suppress(ValueError):
-        message = base64.b64decode(fields.get("msg", "")).decode("utf-8", "replace")
-    return Status(fields.get("state", ""), message, fields.get("id", ""))
 
 
 def input_row(lines: list[str]) -> int | None:

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from canvas.providers.claude_launch import read_object
+from canvas.providers.claude.launch import read_object
 
 
 def session_of(config: Path, pid: int) -> str:
