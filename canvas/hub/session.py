@@ -1,6 +1,7 @@
 """One launch of one agent: its program, its processes, and its events on their way to the rules."""
 
 import asyncio
+import json
 import logging
 import os
 import secrets
@@ -10,6 +11,8 @@ from collections.abc import Awaitable, Callable, Coroutine, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
+
+import msgspec
 
 from canvas.base import folders, worktrees
 from canvas.base.errors import CanvasError
@@ -43,6 +46,12 @@ class Services:
 
 def scratch_root() -> str:
     return os.path.join(folders.socket_folder(), "run")
+
+
+def _storable(event: Event) -> Event:
+    """A CLI that cuts text inside an emoji reports half a character, which UTF-8 cannot hold."""
+    fields = json.dumps(msgspec.to_builtins(event), ensure_ascii=False)
+    return type(event)(**json.loads(fields.encode(errors="replace")))
 
 
 class Session:
@@ -121,6 +130,7 @@ class Session:
 
     def emit(self, event: Event) -> None:
         if not self._ending:
+            event = _storable(event)
             self._was_ready |= isinstance(event, Ready)
             if isinstance(event, TurnEnded):
                 self.look_at_worktree()
