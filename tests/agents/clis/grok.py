@@ -50,6 +50,7 @@ class Adapter(Cli):
             ".grok/config.toml",
             f"[permission]\n{permission}"
             "[features]\nremote_fetch = false\n"
+            "[ui]\npage_flip_on_send = false\n"  # or it may not scroll to an instant answer's end
             "[marketplace]\ndefault_skills_installs_purged = true\n"  # or it adds this itself
             f'[models]\ndefault = "scripted"\n{models}{more}',
         )
