@@ -1,10 +1,11 @@
 """The hub's HTTP side, on loopback: the agents' MCP tools at /mcp and their CLIs' hooks at /hook.
 
-Importing this module is slow, so the hub does it in a thread when the first agent CLI starts.
+Importing this module is slow, so the hub does it in a thread while the first agent CLI starts.
 """
 
 import asyncio
 import contextlib
+import socket
 from collections.abc import Callable
 from typing import Any, Protocol
 
@@ -80,8 +81,10 @@ class Endpoint:
             "/hook": RequestBodyLimitMiddleware(_serve_hook, MAX_HOOK_BYTES),
         }
 
-    async def start(self) -> str:
-        """Listen on a free port, and return the base URL."""
+    async def start(self, listener: socket.socket) -> None:
+        """Serve this socket on 127.0.0.1, where callers may be waiting already."""
+        port = listener.getsockname()[1]
+        self._hosts = {f"127.0.0.1:{port}", f"localhost:{port}"}
         started = asyncio.Event()
         sessions = asyncio.create_task(self._run_sessions(started))
         self._running.callback(sessions.cancel)
@@ -99,13 +102,10 @@ class Endpoint:
             access_log=False,
             timeout_keep_alive=_KEEP_ALIVE_SECONDS,
         )
-        listener = await asyncio.get_running_loop().create_server(
-            lambda: H11Protocol(config, self._http, {}), "127.0.0.1", 0
+        server = await asyncio.get_running_loop().create_server(
+            lambda: H11Protocol(config, self._http, {}), sock=listener
         )
-        self._running.callback(listener.close)
-        port = listener.sockets[0].getsockname()[1]
-        self._hosts = {f"127.0.0.1:{port}", f"localhost:{port}"}
-        return f"http://127.0.0.1:{port}"
+        self._running.callback(server.close)
 
     async def close(self) -> None:
         await self._running.aclose()

@@ -1,10 +1,12 @@
 """Wires the rules to the programs and the windows, and carries out the rules' effects."""
 
 import asyncio
+import gc
 import importlib
+import socket
 from collections.abc import Coroutine
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, assert_never
+from typing import Any, assert_never
 
 from sqlalchemy import Engine
 
@@ -22,9 +24,6 @@ from canvas.protocol.views import Stopping, Update
 from canvas.providers.interface import Program
 from canvas.team import effects, lifecycle, queues
 from canvas.team.team import Team
-
-if TYPE_CHECKING:
-    from canvas.hub.endpoint import Endpoint
 
 
 @dataclass(frozen=True)
@@ -54,7 +53,7 @@ class Hub:
         self._tasks: set[asyncio.Task[Any]] = set()
         self._by_message: dict[int, asyncio.Task[None]] = {}
         self._endings: dict[int, asyncio.Task[None]] = {}
-        self._endpoint: asyncio.Task[tuple[Endpoint, str]] | None = None
+        self._listener: socket.socket | None = None
         self._stopping = False
 
     async def recover(self) -> None:
@@ -148,13 +147,20 @@ class Hub:
             self.windows.send_all(Update(notices=[as_result(error).error]))
 
     async def _url(self) -> str:
-        self._endpoint = self._endpoint or asyncio.create_task(self._start_endpoint())
-        return (await asyncio.shield(self._endpoint))[1]
+        """The port is open at once, so an agent CLI starts while the endpoint is being imported."""
+        if self._listener is None:
+            # Unless the protocol is named, asyncio leaves Nagle's delay on.
+            listener = socket.socket(proto=socket.IPPROTO_TCP)
+            listener.bind(("127.0.0.1", 0))
+            listener.listen()
+            self._listener = listener
+            self._beside(self._serve_endpoint(listener))
+        return f"http://127.0.0.1:{self._listener.getsockname()[1]}"
 
-    async def _start_endpoint(self) -> tuple["Endpoint", str]:
+    async def _serve_endpoint(self, listener: socket.socket) -> None:
         module = await asyncio.to_thread(importlib.import_module, "canvas.hub.endpoint")
-        endpoint = module.Endpoint(self._bearer)
-        return endpoint, await endpoint.start()
+        gc.freeze()  # Or each full collection would walk those modules while keystrokes wait.
+        await module.Endpoint(self._bearer).start(listener)
 
     def _bearer(self, token: str) -> _Bearer | None:
         for agent, session in self._sessions.items():

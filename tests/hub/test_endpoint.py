@@ -3,6 +3,7 @@
 import asyncio
 import http.client
 import json
+import socket
 import threading
 
 import pytest
@@ -43,7 +44,9 @@ class Served:
         self.thread = threading.Thread(target=self.loop.run_forever)
         self.thread.start()
         self.endpoint = Endpoint(self.tokens.get)
-        self.url = self.run(self.endpoint.start())
+        listener = socket.create_server(("127.0.0.1", 0))
+        self.url = f"http://127.0.0.1:{listener.getsockname()[1]}"
+        self.run(self.endpoint.start(listener))
 
     def run(self, work):
         return asyncio.run_coroutine_threadsafe(work, self.loop).result(30)
