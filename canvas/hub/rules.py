@@ -47,6 +47,14 @@ class Rules:
         """For what has happened already: it is kept until the database takes it."""
         self._jobs.put((change, None))
 
+    async def stored(self) -> None:
+        """Returns once the database has taken all that was posted, however long that takes."""
+        while True:
+            try:
+                return await self.run(lambda _: None)
+            except StoreError:
+                await asyncio.sleep(_RETRY_SECONDS)
+
     def _work(self) -> None:
         while True:
             try:

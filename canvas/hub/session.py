@@ -25,6 +25,7 @@ from canvas.hub.surroundings import Surroundings
 from canvas.hub.tools import PRIMER
 from canvas.protocol.program import Context, Delivery, Event, Ready, TurnEnded
 from canvas.providers.interface import Launch, Program
+from canvas.store.database import StoreError
 from canvas.store.tables import Agent
 from canvas.team import context, files, lifecycle, queues, team, turns
 from canvas.team.effects import Start
@@ -138,14 +139,15 @@ class Session:
 
     async def stored(self) -> None:
         await self.caught_up()
-        await self._services.rules.run(lambda _: None)
+        await self._services.rules.stored()
 
     async def context(self, limit: int) -> Context | None:
         await self.caught_up()
         agent = self.start.agent
-        return await self._services.rules.run(
-            lambda ledger: context.for_model(ledger, agent, limit)
-        )
+        try:
+            return await self._services.rules.run(lambda x: context.for_model(x, agent, limit))
+        except StoreError:
+            return None  # It stays pending. A full disk is no reason to end the agent.
 
     def open_terminal(self, argv: Sequence[str], environment: Mapping[str, str]) -> Terminal:
         screens, agent = self._services.screens, self.start.agent

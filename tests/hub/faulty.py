@@ -4,7 +4,7 @@ import sys
 
 
 def install():
-    from canvas.protocol.program import TurnEnded, TurnStarted
+    from canvas.protocol.program import ToolUsed, TurnEnded, TurnStarted
     from canvas.providers.shell import Shell
 
     start, deliver = Shell.start, Shell.deliver
@@ -30,6 +30,18 @@ def install():
             self.host.emit(TurnEnded("cut inside an emoji: \ud83d"))
         else:
             await deliver(self, delivery)
+            if delivery.text == "cat gate":
+                self.host.run_task(use_the_database(self))
+
+    async def use_the_database(self):
+        """As an agent CLI's provider does when a turn has ended."""
+        while "opened" not in "".join(self.terminal.emulator.lines()):
+            await self.next_change()
+        self.host.emit(ToolUsed("something to store"))
+        await self.host.context(1000)
+        (self.launch.folder / "asked").touch()
+        await self.host.stored()
+        (self.launch.folder / "stored").touch()
 
     Shell.start, Shell.deliver = faulty_start, faulty_deliver
 

@@ -1,8 +1,11 @@
 """One agent's trouble stays its own, on the real hub."""
 
 import json
+import os
 import shutil
+import sqlite3
 import sys
+from contextlib import closing
 from pathlib import Path
 
 import psutil
@@ -89,3 +92,16 @@ def test_a_flood_leaves_the_others_working_and_can_be_cancelled(canvas):
     assert hub_of(canvas).memory_info().rss < 300 << 20
     canvas.run("cancel", "loud")
     assert ask(canvas, "loud", "echo quiet")["text"] == "quiet"
+
+
+def test_a_database_that_is_locked_for_a_while_ends_no_agent(canvas):
+    os.mkfifo(canvas.folder / "gate")
+    canvas.run("msg", "calm", "r", "cat gate")
+    until(lambda: "cat gate" in canvas.json("read", "calm")["commands"])
+    with closing(sqlite3.connect(canvas.data / "canvas.db", timeout=30)) as other:
+        other.execute("BEGIN IMMEDIATE")
+        (canvas.folder / "gate").write_text("opened")
+        until((canvas.folder / "asked").exists)
+        assert "database is locked" in canvas.run("cast", check=False).stderr
+        assert not (canvas.folder / "stored").exists()
+    until((canvas.folder / "stored").exists)
