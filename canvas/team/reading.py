@@ -11,7 +11,7 @@ from canvas.protocol.operations import Result
 from canvas.protocol.views import AgentView, Line, Reading
 from canvas.store.search import search
 from canvas.store.tables import Agent, Entry, Turn, Work
-from canvas.team import names, views
+from canvas.team import names, views, wording
 from canvas.team.authority import Standing
 from canvas.team.ledger import Ledger
 
@@ -19,6 +19,8 @@ _PAGE = 20
 _LAST_PAGE = 1_000_000
 _DISMISSED_FOR_MODELS = 30
 _LONGEST_FOR_MODELS = 1500
+_LAST_WORDS_FOR_MODELS = 5000
+"""Bytes: enough for a report in most languages."""
 _MOST_LINES = 2000
 
 
@@ -112,6 +114,9 @@ def read(ledger: Ledger, standing: Standing, operation: op.Read) -> Result:
         more=max(len(lines), *map(len, pages.values())) > _PAGE or max(len(tasks), len(said)) > 1,
     )
     brief = standing.origin is not None and standing.origin.has_turns
+    if brief:
+        words = wording.cut(ledger.world, reading.last_words, _LAST_WORDS_FOR_MODELS)
+        reading = replace(reading, last_words=words)
     return Result(_render(reading, operation.page, brief), reading)
 
 

@@ -10,6 +10,7 @@ import pytest
 from canvas.protocol import client
 from canvas.protocol import operations as op
 from tests.harness import BIN, until
+from tests.window import Window
 
 CAP = 500 << 20
 
@@ -87,3 +88,31 @@ def test_output_past_16_kb_is_cut_and_kept_in_a_file(call, prefix):
 
 def test_a_bang_line_that_never_stops_printing_is_ended(call):
     assert "more than 32 MB" in call(op.Send(["a"], "request", "!yes", wait=True)).text
+
+
+def test_a_suspended_window_is_not_buffered_for_and_then_shows_the_latest(canvas, call):
+    def flood():
+        for _ in range(60):
+            assert not call(op.Send(["a", "b"], "info", "😀" * 20_000)).error
+        return hub.memory_info().rss
+
+    hub = psutil.Process(canvas.json("status")["pid"])
+    with Window(canvas) as window:
+        process = psutil.Process(window.process.pid)
+        process.suspend()
+        try:
+            before = flood()
+            assert flood() - before < 8 << 20  # Each flood is 19 MB of updates.
+            call(op.Send(["a"], "info", "the latest"))
+        finally:
+            process.resume()
+        window.wait_for("the latest")
+
+
+def test_the_log_is_two_files_of_1_mb(canvas):
+    for name in ("hub.log", "hub.log.1"):
+        (canvas.data / name).write_text(name.ljust(1 << 20))
+    canvas.run("cast")
+    logs = {path.name: path.read_text() for path in canvas.data.glob("hub.log*")}
+    assert sorted(logs) == ["hub.log", "hub.log.1"]
+    assert logs["hub.log.1"].strip() == "hub.log" and len(logs["hub.log"]) < 1000

@@ -70,3 +70,12 @@ def test_the_timeline_has_each_agents_spans_and_the_tasks(past):
     states = [span.state for span in view.spans if span.agent == "circe"]
     assert states == ["starting", "working", "idle", "dismissed"]
     assert (view.messages[0].recipient, view.messages[0].answer) == ("circe", "circe is done")
+
+
+def test_a_model_reads_long_last_words_in_short_and_the_person_whole(lead):
+    lead.spawn("a")
+    lead.prompt("a")
+    lead.end("a", "x" * 15_000)
+    short = lead.do(op.Read("a"), by="lead").text
+    assert len(short) < 5500 and "/kept/1" in short and lead.world.kept == ["x" * 15_000]
+    assert "x" * 15_000 in lead.do(op.Read("a")).text
