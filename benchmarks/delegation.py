@@ -5,10 +5,10 @@
 
 import contextlib
 import dataclasses
+import itertools
 import json
 import os
 import re
-import shlex
 import socket
 import subprocess
 import sys
@@ -16,10 +16,10 @@ import time
 
 from benchmarks import multiplexers, peers
 from benchmarks.outer import Outer
-from benchmarks.scratch import descendants, scratch
+from benchmarks.scratch import running, scratch
 from benchmarks.tools import Tools
 from canvas.providers.agent_cli import TOKEN
-from canvas.providers.claude_inbox import wrap
+from canvas.providers.claude.inbox import wrap
 from tests.agents import clis, install, run
 from tests.agents.model import Model, call, say
 
@@ -117,52 +117,61 @@ def team():
     return {"Canvas": _team_in_canvas(), "hcom": _team_in_hcom()}
 
 
-def _access(name):
-    """The URL and token that Canvas gave to this agent of ours."""
-    for process in descendants():
-        if f"You are {name}." in (line := " ".join(process.cmdline())):
-            return re.search(r"(http://[\d.:]+)/mcp", line)[1], process.environ()[TOKEN]
-    raise LookupError(f"{name} is not running")
+def _process_of(name):
+    return next(p for p in running() if f"You are {name}." in " ".join(p.cmdline()))
 
 
-def _write_to_inbox(path, text, number):
-    message = {"role": "user", "content": wrap(text, "lead", number)}
-    with socket.socket(socket.AF_UNIX) as link:
-        link.connect(path)
+def _tools_of(process):
+    url = re.search(r"(http://[\d.:]+)/mcp", " ".join(process.cmdline()))[1]
+    return Tools(url, process.environ()[TOKEN])
+
+
+def _inbox_writer(place, pid):
+    record = json.loads((place.home / f".claude/sessions/{pid}.json").read_text())
+    numbers = itertools.count(1000)  # It drops a burst from one address.
+
+    def write(text):
+        number = next(numbers)
+        message = {"role": "user", "content": wrap(text, "lead", number)}
         frame = {"type": "user", "from": f"lead{number}", "message": message}
-        link.sendall(json.dumps(frame).encode() + b"\n")
+        with socket.socket(socket.AF_UNIX) as link:
+            link.connect(record["messagingSocketPath"])
+            link.sendall(json.dumps(frame).encode() + b"\n")
+
+    return write
 
 
 def message():
-    """From the lead's `message` call, and from a write to a Claude Code that runs alone."""
-    with _with_claude() as (place, model, _), _canvas_lead(place) as window:
+    """By the lead's `message` tool, straight to the same worker, and to a CLI that runs alone."""
+    with (
+        _with_claude() as (place, model, _),
+        _canvas_lead(place) as window,
+        Outer(place, [install.BIN / "claude"]) as alone,
+    ):
         model.script("get a colleague", call("canvas.bring_in", agents=[{"name": "worker"}]))
+        alone.wait_for(["❯"])
         _prompt(window, "get a colleague")
-        noted = place.root / "inbox"
-        hook = f'printf %s "$CLAUDE_CODE_MESSAGING_SOCKET" > {shlex.quote(str(noted))}'
-        hooks = {"SessionStart": [{"hooks": [{"type": "command", "command": hook}]}]}
-        with Outer(
-            place, [install.BIN / "claude", "--settings", json.dumps({"hooks": hooks})]
-        ) as alone:
-            inbox = alone.until(lambda: noted.exists() and noted.read_text(), "its socket")
-            alone.drain(QUIET_SECONDS)
-            window.until(lambda: place.agent("worker")["state"] == "idle", "the worker")
-            lead = Tools(*_access("lead"))
-            ways = {
-                "Canvas": (
-                    window,
-                    lambda text, _: lead.call("message", to=["worker"], kind="command", text=text),
-                ),
-                DIRECT: (alone, lambda text, number: _write_to_inbox(inbox, text, number)),
-            }
-            samples = {name: [] for name in ways}
-            for number in range(MESSAGES):
-                for name, (outer, send) in ways.items():
-                    text, start = f"note {number} by {name}.", time.time()
-                    send(text, number)
-                    outer.drain(0.3)
-                    samples[name].append((_request(outer, model, text).time - start) * 1000)
-            return {name: {"time": times} for name, times in samples.items()}
+        window.wait_for(["worker"])
+        alone.drain(QUIET_SECONDS)
+        place.wait_state("worker", "idle")
+        lead = _tools_of(_process_of("lead"))
+
+        def by_tool(text):
+            lead.call("message", to=["worker"], kind="command", text=text)
+
+        ways = {
+            "Canvas": (window, by_tool),
+            DIRECT: (window, _inbox_writer(place, _process_of("worker").pid)),
+            "to a CLI outside Canvas": (alone, _inbox_writer(place, alone.process.pid)),
+        }
+        samples = {name: [] for name in ways}
+        for number in range(MESSAGES):
+            for name, (outer, send) in ways.items():
+                text, start = f"note {number}, {name}.", time.time()
+                send(text)
+                outer.drain(0.25)
+                samples[name].append((_request(outer, model, text).time - start) * 1000)
+        return {name: {"time": times} for name, times in samples.items()}
 
 
 if __name__ == "__main__":

@@ -28,6 +28,14 @@ def descendants():
     return set(psutil.Process().children(recursive=True))
 
 
+def running():
+    """The descendants that have not ended."""
+    for process in descendants():
+        with contextlib.suppress(psutil.NoSuchProcess):
+            if process.status() != psutil.STATUS_ZOMBIE:
+                yield process
+
+
 @contextlib.contextmanager
 def ending_new_processes():
     earlier = descendants()
@@ -45,11 +53,7 @@ def ending_new_processes():
 def own_processes(place):
     """Ours, without the programs in the panes."""
     panes = {int(path.stem) for path in place.root.glob("*.pane")}
-    return [
-        process
-        for process in descendants()
-        if process.pid not in panes and process.status() != psutil.STATUS_ZOMBIE
-    ]
+    return [process for process in running() if process.pid not in panes]
 
 
 def cpu_seconds(processes):

@@ -34,11 +34,12 @@ def opened_gate(place):
 
 
 @contextlib.contextmanager
-def playing(multiplexer, roles, payload=b"", outer=Outer):
+def playing(multiplexer, roles, payload=b"", settings=""):
     """The outer terminal of a multiplexer whose panes have this moment begun their roles."""
     with scratch() as place:
+        place.settings(settings)
         argv = MULTIPLEXERS[multiplexer](place, panes(place, roles, payload))
-        with outer(place, argv) as terminal:
+        with Outer(place, argv) as terminal:
             terminal.wait_for(workloads.READY[: min(len(roles), 9)])
             terminal.drain(SETTLING_SECONDS)
             with opened_gate(place):

@@ -86,7 +86,8 @@ def _resize(window, columns):
 
 
 def colours(scale):
-    """12,000 lines in which each cell has new colours and an accent."""
-    with terminal.playing("Canvas", ["colours"], str(12_000 * scale).encode()) as outer:
+    """3,000 lines in which each cell has new colours and an accent, with 1,000 kept."""
+    lines = str(3000 * scale).encode()
+    with terminal.playing("Canvas", ["colours"], lines, "scrollback: 1000") as outer:
         outer.wait_for(workloads.DONE[:1])
         yield "Memory (PSS) afterwards", "MB", megabytes(own_processes(outer.place))

@@ -1,11 +1,13 @@
 """A project with a long past."""
 
 import contextlib
+import multiprocessing
 import sqlite3
 import threading
 
 from benchmarks import large_cast, multiplexers, terminal, workloads
 from benchmarks.scratch import scratch
+from benchmarks.tools import Tools
 from benchmarks.wide import doors
 
 TRIES = 3
@@ -49,21 +51,21 @@ def _window(window, common):
         window.close_screen(text)
 
 
+def _keep_searching(access, word, done):
+    tools = Tools(**access)
+    while not done.is_set():
+        tools.call("cast", query=word)
+        tools.call("cast")
+
+
 def _typing_beside_the_database(window, lead, common):
-    done = threading.Event()
-
-    def keep_busy():
-        while not done.is_set():
-            lead.tools.call("cast", query=common)
-            lead.tools.call("cast")
-
-    worker = threading.Thread(target=keep_busy)
+    done = multiprocessing.Event()
+    # A thread would share this process's interpreter lock with the stopwatch.
+    worker = multiprocessing.Process(target=_keep_searching, args=(lead.access, common, done))
     worker.start()
-    try:
-        yield from doors.typing(window, "Key to echo while an agent searches without pause,")
-    finally:
-        done.set()
-        worker.join()
+    yield from doors.typing(window, "Key to echo while an agent searches without pause,")
+    done.set()
+    worker.join()
     with contextlib.closing(sqlite3.connect(window.place.data / "canvas.db")) as other:
         other.execute("BEGIN IMMEDIATE")
         worker = threading.Thread(target=window.place.run, args=("msg", "lead", "info", "hello"))
