@@ -23,6 +23,15 @@ def until(probe, what="the condition", timeout=30):
     return value
 
 
+def gone(process):
+    """Whether a process, or the one with that pid, has ended. It need not have been reaped."""
+    with contextlib.suppress(psutil.NoSuchProcess):
+        if isinstance(process, int):
+            process = psutil.Process(process)
+        return not process.is_running() or process.status() == psutil.STATUS_ZOMBIE
+    return True
+
+
 class Canvas:
     """One scratch HOME and CANVAS_HOME, with a project folder `shop`."""
 
@@ -50,6 +59,11 @@ class Canvas:
     def settings(self, text):
         (self.data / "settings.yaml").write_text(text)
 
+    def own_provider(self, base, **entry):
+        """Make `mine` the one provider in the settings, and return that name."""
+        self.settings(json.dumps({"providers": {"mine": {"base": base, **entry}}}))
+        return "mine"
+
     def run(self, *args, cwd=None, check=True, timeout=90):
         done = subprocess.run(
             [BIN / "canvas", *map(str, args)],
@@ -68,6 +82,12 @@ class Canvas:
 
     def agent(self, name, **options):
         return next(agent for agent in self.json("cast", **options) if agent["name"] == name)
+
+    def hub(self):
+        return psutil.Process(self.json("status")["pid"])
+
+    def transcript(self, name):
+        return [f"{x['heading']}: {x['text']}" for x in self.json("read", name)["transcript"]]
 
     def screen(self, name, **options):
         return self.run("read", name, "--screen", **options).stdout

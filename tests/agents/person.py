@@ -20,6 +20,8 @@ SIZE = (120, 40)
 PATIENCE = 90
 KEY_GAP = 0.3
 """Seconds between separate keys: sent closer, Esc and the next key read as one sequence."""
+DIALOG_GUARD = 1
+"""Seconds for which a CLI's new dialog may ignore keys, with nothing on screen to say so."""
 
 INCOMING = (
     Hello | Answer | views.Update | views.Snapshot | views.SettingsChanged | views.Stopping
@@ -137,6 +139,9 @@ class Person:
             lambda: f"{name} is {states}, not {self.agents.get(name)}",
             PATIENCE,
         )
+
+    def wait_note(self, name, text):
+        until(lambda: text in self.agents[name].note, f"{name}'s header says {text!r}", PATIENCE)
 
     def wait_approval(self, text):
         """The pending question that holds this text."""

@@ -9,6 +9,7 @@ import pytest
 
 from canvas.base import processes, system
 from canvas.base.errors import CanvasError
+from tests.harness import gone
 
 # Prints the pid of a child that it starts in the way that the arguments name.
 PARENT = """
@@ -25,13 +26,6 @@ else:
     os.wait()
 time.sleep(120)
 """
-
-
-def gone(pid):
-    try:
-        return psutil.Process(pid).status() == psutil.STATUS_ZOMBIE
-    except psutil.NoSuchProcess:
-        return True
 
 
 @pytest.fixture
@@ -116,6 +110,7 @@ def test_only_adopted_orphans_are_reaped():
     script = """
 import os, subprocess
 from canvas.base import processes, system
+from tests.harness import gone
 system.adopt_orphans()
 own = subprocess.Popen(["sh", "-c", "exit 3"])
 kept = subprocess.Popen(

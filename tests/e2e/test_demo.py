@@ -1,5 +1,6 @@
 import psutil
 
+from tests.harness import gone
 from tests.window import Window
 
 
@@ -18,5 +19,5 @@ def test_the_demo_reaches_the_dialog_by_itself_and_leaves_nothing(canvas):
         assert "in cents." in window.text()
         window.bar(":quit")
         assert window.wait_exit() == 0
-    assert not any(p.is_running() and p.status() != psutil.STATUS_ZOMBIE for p in started)
+    assert all(map(gone, started))
     assert list(scratch.iterdir()) == [] and list(canvas.data.iterdir()) == []

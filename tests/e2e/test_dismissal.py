@@ -4,7 +4,7 @@ import sys
 import psutil
 import pytest
 
-from tests.harness import until
+from tests.harness import gone, until
 
 # Leaves behind a process that ignores polite signals, and prints its pid once it is settled.
 LEAVE = """
@@ -27,7 +27,7 @@ WAYS = ["forked", "forked scrubbed", "forked setsid"]
 
 
 def running(processes):
-    return [p for p in processes if p.is_running() and p.status() != psutil.STATUS_ZOMBIE]
+    return [p for p in processes if not gone(p)]
 
 
 @pytest.fixture

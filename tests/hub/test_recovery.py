@@ -8,7 +8,7 @@ import socket
 import sqlite3
 import subprocess
 import threading
-from contextlib import closing, suppress
+from contextlib import closing
 
 import psutil
 import pytest
@@ -17,22 +17,8 @@ from msgspec import msgpack
 from canvas.base import folders
 from canvas.protocol import operations as op
 from canvas.protocol.wire import VERSION, Call, Hello, pack
-from tests.harness import BIN, until
+from tests.harness import BIN, gone, until
 from tests.window import Window
-
-
-def hub_of(canvas):
-    return psutil.Process(canvas.json("status")["pid"])
-
-
-def gone(process):
-    with suppress(psutil.NoSuchProcess):
-        return not process.is_running() or process.status() == psutil.STATUS_ZOMBIE
-    return True
-
-
-def transcript(canvas, name):
-    return [f"{x['heading']}: {x['text']}" for x in canvas.json("read", name)["transcript"]]
 
 
 @pytest.mark.parametrize("how", ["kill", "stop"])
@@ -43,16 +29,16 @@ def test_after_the_hub_ends_a_running_line_fails_and_the_queue_goes_on(canvas, h
         canvas.run("msg", "a", "r", line, "--as", "lead")
     pid = canvas.folder / "pid"
     leftover = psutil.Process(int(until(lambda: pid.exists() and pid.read_text())))
-    hub = hub_of(canvas)
+    hub = canvas.hub()
     hub.kill() if how == "kill" else canvas.run("stop")
     until(lambda: gone(hub))
 
     assert [agent["state"] for agent in canvas.json("cast")] == ["exited", "exited"]
     assert gone(leftover)
     with closing(Window(canvas)):
-        until(lambda: sum("response from a" in line for line in transcript(canvas, "lead")) == 3)
+        until(lambda: sum("response from a" in line for line in canvas.transcript("lead")) == 3)
     assert (canvas.folder / "ran").read_text().split() == ["once", "second", "third"]
-    assert "response from a: failed: hub restarted" in transcript(canvas, "lead")
+    assert "response from a: failed: hub restarted" in canvas.transcript("lead")
 
 
 def test_a_killed_agent_fails_its_tasks_and_no_one_elses(canvas):
@@ -88,7 +74,7 @@ def test_a_caller_that_goes_away_leaves_the_response_to_the_transcript(canvas):
         canvas.wait_state("a", "working")
         caller.send_signal(signal.SIGKILL)
     (canvas.folder / "gate").write_text("late")
-    until(lambda: "response from a: late\nexit status 0" in transcript(canvas, "lead"))
+    until(lambda: "response from a: late\nexit status 0" in canvas.transcript("lead"))
 
 
 def test_a_locked_database_refuses_clearly_and_keeps_what_happened_meanwhile(canvas):
@@ -101,14 +87,14 @@ def test_a_locked_database_refuses_clearly_and_keeps_what_happened_meanwhile(can
         (canvas.folder / "gate").write_text("meanwhile")
         refused = canvas.run("msg", "a", "info", "unstored", check=False)
     assert refused.returncode == 1 and "database is locked" in refused.stderr
-    until(lambda: any("meanwhile" in line for line in transcript(canvas, "lead")))
-    assert not any("unstored" in line for line in transcript(canvas, "a"))
+    until(lambda: any("meanwhile" in line for line in canvas.transcript("lead")))
+    assert not any("unstored" in line for line in canvas.transcript("a"))
 
 
 @pytest.mark.parametrize("damage", ["junk", "cut"])
 def test_a_damaged_database_is_named_and_left_alone(canvas, damage):
     canvas.shells("a")
-    hub = hub_of(canvas)
+    hub = canvas.hub()
     canvas.run("stop")
     until(lambda: gone(hub))
     path = canvas.data / "canvas.db"

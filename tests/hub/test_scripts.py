@@ -6,7 +6,6 @@ from contextlib import contextmanager
 import pytest
 
 from tests.harness import BIN, until
-from tests.hub.test_recovery import hub_of, transcript
 from tests.window import Window
 
 
@@ -35,7 +34,7 @@ def printed(canvas, name, line, **options):
     [
         (lambda canvas: canvas.run("dismiss", "a"), "failed: a was dismissed"),
         (lambda canvas: canvas.run("stop"), "the hub ended before it answered"),
-        (lambda canvas: hub_of(canvas).kill(), "the hub ended before it answered"),
+        (lambda canvas: canvas.hub().kill(), "the hub ended before it answered"),
     ],
     ids=["dismissed", "stopped", "killed"],
 )
@@ -66,7 +65,7 @@ def test_a_recall_straight_after_a_dismissal_keeps_only_the_new_program(canvas):
             until(lambda: canvas.run("recall", "a", check=False).returncode == 0)
             assert dismissal.wait(30) == 0
     assert "fine" in printed(canvas, "a", "echo fine")
-    assert len(hub_of(canvas).children()) == 1
+    assert len(canvas.hub().children()) == 1
 
 
 def test_an_agent_has_the_environment_that_its_project_was_last_given(canvas):
@@ -105,4 +104,4 @@ def test_a_team_file_opens_its_agents_unless_they_are_open(canvas):
         ("a", "shell"),
         ("server", "command"),
     ]
-    assert transcript(canvas, "a") == ["← you (request): echo once"]
+    assert canvas.transcript("a") == ["← you (request): echo once"]

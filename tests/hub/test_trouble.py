@@ -11,8 +11,7 @@ from pathlib import Path
 import psutil
 import pytest
 
-from tests.harness import until
-from tests.hub.test_recovery import gone, hub_of, transcript
+from tests.harness import gone, until
 
 DEAF = "import time, tty; tty.setraw(0); print(end='ready> ', flush=True); time.sleep(600)"
 
@@ -24,9 +23,9 @@ def bystander(canvas):
     shutil.copy(Path(__file__).with_name("faulty.py"), modules / "sitecustomize.py")
     canvas.env["PYTHONPATH"] = str(modules)
     canvas.shells("calm")
-    hub, shell = hub_of(canvas), ask(canvas, "calm", "echo $$")
+    hub, shell = canvas.hub(), ask(canvas, "calm", "echo $$")
     yield
-    assert ask(canvas, "calm", "echo $$") == shell and hub_of(canvas) == hub
+    assert ask(canvas, "calm", "echo $$") == shell and canvas.hub() == hub
 
 
 def ask(canvas, name, line):
@@ -41,9 +40,9 @@ def process_in(path):
 def test_a_providers_exception_fails_its_agent_and_its_task(canvas, name):
     canvas.run("spawn", name, "--provider", "shell", "--task", "true", "--as", "calm")
     canvas.wait_state(name, "failed")
-    assert "RuntimeError in its provider" in transcript(canvas, "calm")[-1]
+    assert "RuntimeError in its provider" in canvas.transcript("calm")[-1]
     assert "a fault in the provider" in (canvas.data / "hub.log").read_text()
-    until(lambda: len(hub_of(canvas).children()) == 1, "its shell has been ended")
+    until(lambda: len(canvas.hub().children()) == 1, "its shell has been ended")
 
 
 def test_an_exception_over_a_programs_output_is_logged_and_the_agent_goes_on(canvas):
@@ -64,7 +63,7 @@ def test_a_killed_helper_server_fails_its_agent_until_it_is_recalled(canvas):
     job = process_in(canvas.folder / "job")
     process_in(canvas.folder / "helper").kill()
     canvas.wait_state("helped", "failed")
-    assert sum("its helper server" in line for line in transcript(canvas, "calm")) == 2
+    assert sum("its helper server" in line for line in canvas.transcript("calm")) == 2
     until(lambda: gone(job))
     canvas.run("recall", "helped")
     assert ask(canvas, "helped", "echo back")["text"] == "back"
@@ -80,7 +79,7 @@ def test_a_program_that_stops_reading_holds_up_only_its_own_queue(canvas):
     until(lambda: [m["status"] for m in canvas.json("queue")] == ["delivered", "queued"])
     assert ask(canvas, "calm", "echo fine")["text"] == "fine"
     canvas.run("dismiss", "deaf")
-    assert transcript(canvas, "calm").count("response from deaf: failed: deaf was dismissed") == 2
+    assert canvas.transcript("calm").count("response from deaf: failed: deaf was dismissed") == 2
 
 
 def test_a_flood_leaves_the_others_working_and_can_be_cancelled(canvas):
@@ -89,7 +88,7 @@ def test_a_flood_leaves_the_others_working_and_can_be_cancelled(canvas):
     until(lambda: "a line of the flood\na line" in canvas.screen("loud"))
     for number in range(5):
         assert ask(canvas, "calm", f"echo {number}")["text"] == str(number)
-    assert hub_of(canvas).memory_info().rss < 300 << 20
+    assert canvas.hub().memory_info().rss < 300 << 20
     canvas.run("cancel", "loud")
     assert ask(canvas, "loud", "echo quiet")["text"] == "quiet"
 
