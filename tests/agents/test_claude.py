@@ -10,7 +10,7 @@ import pytest
 
 from canvas.protocol import operations
 from tests.agents.model import call, fail, say
-from tests.agents.person import KEY_GAP, PATIENCE
+from tests.agents.person import DIALOG_GUARD, KEY_GAP, PATIENCE
 from tests.agents.turns import asked, wait_asked
 from tests.harness import until
 
@@ -25,21 +25,12 @@ def claude(use):
     return use("claude")
 
 
-def own_provider(canvas, *args):
-    canvas.settings(json.dumps({"providers": {"mine": {"base": "claude", "args": args}}}))
-    return "mine"
-
-
-def wait_note(person, name, text):
-    until(lambda: text in person.agents[name].note, f"{name}'s header says {text!r}", PATIENCE)
-
-
 def test_a_task_waits_behind_the_trust_dialog(claude, canvas, model, person):
     person.spawn("ada", "claude", task="the first task", folder=canvas.project("new"), wait=False)
     person.wait_state("ada", "needs-you")
     person.wait_shown("ada", "trust this folder")
     assert not model.requests
-    time.sleep(1)  # a new dialog ignores keys, with nothing on screen to say so
+    time.sleep(DIALOG_GUARD)
     person.press("ada", b"\x1b[B", b"\r")
     assert "mcp__canvas__report" in wait_asked(model, "the first task").tools
     person.wait_state("ada", "idle")
@@ -49,7 +40,7 @@ def test_typing_waits_for_an_empty_prompt_and_runs_no_command(claude, canvas, mo
     person.spawn("ada", "claude")
     person.type("ada", "my draft")
     person.bar("ada", "from the bar, ending in @")
-    wait_note(person, "ada", "empty prompt")
+    person.wait_note("ada", "empty prompt")
     assert not model.requests and "my draft" in person.screen("ada")
     person.press("ada", CLEAR_LINE)
     assert wait_asked(model, "from the bar").prompt == "from the bar, ending in @"
@@ -82,7 +73,7 @@ def test_in_bypass_mode_messages_are_typed_and_attach_no_file(claude, canvas, mo
     canvas.env["IS_SANDBOX"] = "1"  # the mode is refused to root without it
     claude.settings(skipDangerousModePermissionPrompt=True)
     (canvas.folder / "notes.txt").write_text("the private contents")
-    person.spawn("ada", own_provider(canvas, "--dangerously-skip-permissions"))
+    person.spawn("ada", canvas.own_provider("claude", args=["--dangerously-skip-permissions"]))
     for _ in range(3):
         assert person.ask("ada", "look at @notes.txt") == "ok"
     assert len(model.requests) == 3 and "needs-you" not in person.states["ada"]
@@ -137,7 +128,11 @@ def inbox_of(canvas):
 
 
 def test_it_messages_its_own_subagents_but_no_other_copy(claude, canvas, model, person):
-    person.spawn("far", own_provider(canvas, "--name", "far"), folder=canvas.project("backend"))
+    person.spawn(
+        "far",
+        canvas.own_provider("claude", args=["--name", "far"]),
+        folder=canvas.project("backend"),
+    )
     person.spawn("ada", "claude")
     model.script(
         "spread the word",
@@ -164,7 +159,7 @@ def test_the_persons_own_flags_keep_their_effect(claude, canvas, model, person):
         "hooks": {"Stop": [{"hooks": [{"type": "command", "command": once}]}]},
     }
     flags = ["--settings", json.dumps(settings), "--append-system-prompt", "Mind the lighthouse."]
-    person.spawn("ada", own_provider(canvas, *flags, "--disallowedTools", "Write"))
+    person.spawn("ada", canvas.own_provider("claude", args=[*flags, "--disallowedTools", "Write"]))
     model.script("try it", call("shell", command="touch forbidden"), say("too early"))
     model.script("check once more", say("checked"))
     assert person.ask("ada", "try it") == "checked"

@@ -1,6 +1,5 @@
 """What is particular to Codex."""
 
-import json
 import subprocess
 import sys
 import threading
@@ -12,15 +11,13 @@ import pytest
 
 from canvas.protocol import operations
 from tests.agents.model import call, fail, say
-from tests.agents.person import KEY_GAP, PATIENCE
+from tests.agents.person import DIALOG_GUARD, KEY_GAP, PATIENCE
 from tests.agents.turns import asked, wait_asked
 from tests.harness import until
 
 pytestmark = [pytest.mark.agents, pytest.mark.timeout(400)]
 
 CLEAR_LINE = b"\x15"
-DIALOG_GUARD = 1
-"""Seconds for which a new dialog may ignore keys, with nothing on screen to say so."""
 GOES_ON = "Continue working toward the active thread goal"
 WITHOUT_APP_SERVER = ["sh", "-c", '[ "$1" != app-server ] && exec codex "$@"', "codex"]
 
@@ -28,15 +25,6 @@ WITHOUT_APP_SERVER = ["sh", "-c", '[ "$1" != app-server ] && exec codex "$@"', "
 @pytest.fixture
 def codex(use):
     return use("codex")
-
-
-def own_provider(canvas, **entry):
-    canvas.settings(json.dumps({"providers": {"mine": {"base": "codex", **entry}}}))
-    return "mine"
-
-
-def wait_note(person, name, text):
-    until(lambda: text in person.agents[name].note, f"{name}'s header says {text!r}", PATIENCE)
 
 
 def recall(person, name):
@@ -58,8 +46,8 @@ def test_a_task_waits_behind_the_trust_dialog(codex, canvas, model, person, comm
     subprocess.run(["git", "init", "-q"], cwd=canvas.folder, env=canvas.env, check=True)
     codex.folders = []
     codex.settings()
-    person.spawn("ada", own_provider(canvas, command=command), "the first task")
-    wait_note(person, "ada", "trust this folder")
+    person.spawn("ada", canvas.own_provider("codex", command=command), "the first task")
+    person.wait_note("ada", "trust this folder")
     person.wait_shown("ada", "Trust this folder?")
     assert not model.requests
     time.sleep(DIALOG_GUARD)
@@ -71,11 +59,13 @@ def test_a_task_waits_behind_the_trust_dialog(codex, canvas, model, person, comm
 def test_a_sign_in_screen_needs_the_person(codex, canvas, person):
     codex.write(".codex/config.toml", "check_for_update_on_startup = false\n")
     person.spawn("ada", "codex", wait=False)
-    wait_note(person, "ada", "sign in")
+    person.wait_note("ada", "sign in")
 
 
 def test_a_read_only_provider_stays_so_through_wakes_recall_and_new(codex, canvas, model, person):
-    person.spawn("ada", own_provider(canvas, args=["--sandbox", "read-only", "-a", "never"]))
+    person.spawn(
+        "ada", canvas.own_provider("codex", args=["--sandbox", "read-only", "-a", "never"])
+    )
     for change in (lambda: None, lambda: recall(person, "ada"), lambda: person.ask("ada", "/new")):
         change()
         touch = call("shell", command="touch made; echo token=$CANVAS_TOKEN.")
@@ -93,7 +83,7 @@ def test_a_wake_keeps_plan_mode_and_waits_behind_the_offer_of_a_plan(codex, mode
     model.script("make a plan", say("<proposed_plan>\nFirst measure.\n</proposed_plan>"))
     assert person.ask("ada", "make a plan").strip() == "First measure."
     assert "You are in **Plan Mode**" in model.requests[0].text
-    wait_note(person, "ada", "implement its plan")
+    person.wait_note("ada", "implement its plan")
     answer = person.begin_request("ada", "one more thing")
     until(lambda: person.agents["ada"].queued, "the request is queued")
     person.press("ada", b"\x1b")
@@ -160,16 +150,16 @@ def test_a_question_needs_the_person(codex, canvas, model, person):
     options = [{"label": name, "description": name} for name in ("Tea", "Coffee")]
     question = {"id": "q", "header": "Drink", "question": "Which drink?", "options": options}
     model.script("ask me", call("request_user_input", questions=[question]), say("noted"))
-    person.spawn("ada", own_provider(canvas, model="gpt-5.5"), wait=False)
+    person.spawn("ada", canvas.own_provider("codex", model="gpt-5.5"), wait=False)
     person.wait_shown("ada", "Use existing model")
-    wait_note(person, "ada", "asks a question")
+    person.wait_note("ada", "asks a question")
     time.sleep(DIALOG_GUARD)
     person.press("ada", b"\x1b[B", b"\r")
     person.wait_state("ada", "idle")
     person.press("ada", *codex.plan_keys)
     person.wait_shown("ada", "Plan mode")
     answer = person.begin_request("ada", "ask me")
-    wait_note(person, "ada", "asks a question")
+    person.wait_note("ada", "asks a question")
     person.wait_shown("ada", "Which drink?")
     time.sleep(DIALOG_GUARD)
     person.press("ada", b"\r")
@@ -179,7 +169,7 @@ def test_a_question_needs_the_person(codex, canvas, model, person):
 
 @pytest.mark.parametrize("command", [["codex"], WITHOUT_APP_SERVER], ids=["relayed", "plain"])
 def test_it_cannot_read_or_message_other_sessions(codex, canvas, model, person, command):
-    person.spawn("ada", own_provider(canvas, command=command))
+    person.spawn("ada", canvas.own_provider("codex", command=command))
     tools = (
         "codex_tui__list_threads",
         "codex_tui.list_threads",
@@ -190,13 +180,13 @@ def test_it_cannot_read_or_message_other_sessions(codex, canvas, model, person, 
 
 
 def test_without_an_app_server_messages_are_typed_with_care(codex, canvas, model, person):
-    person.spawn("ada", own_provider(canvas, command=WITHOUT_APP_SERVER))
+    person.spawn("ada", canvas.own_provider("codex", command=WITHOUT_APP_SERVER))
     person.send("ada", "info", "the port is 8080")
     person.type("ada", "my draft")
     steps = (call("shell", command="echo counted"), codex.edit(canvas.folder / "till.py"))
     model.script("first job", *steps, call("canvas.report", summary="reported"), say("."))
     answer = person.begin_request("ada", "the first job, for @ada")
-    wait_note(person, "ada", "empty prompt")
+    person.wait_note("ada", "empty prompt")
     person.press("ada", CLEAR_LINE)
     assert answer().text == "reported"
     given = model.requests[0].text
@@ -227,7 +217,7 @@ def test_without_an_app_server_messages_are_typed_with_care(codex, canvas, model
 
 def test_a_profile_is_kept_whole_by_running_without_an_app_server(codex, canvas, model, person):
     codex.write(".codex/work.config.toml", 'developer_instructions = "Mind the lighthouse."\n')
-    person.spawn("ada", own_provider(canvas, args=["--profile", "work"]))
+    person.spawn("ada", canvas.own_provider("codex", args=["--profile", "work"]))
     shell = {"provider": "shell"}
     (opened,) = results(person, model, call("canvas.bring_in", agents=[{"name": "bob", **shell}]))
     assert "pending" not in opened and "the lighthouse" in model.requests[0].text
@@ -251,7 +241,7 @@ def test_a_wake_runs_with_the_permissions_that_the_person_has_just_chosen(
 ):
     made = canvas.folder / "made"
     touch = call("shell", command=f"touch {made}")
-    person.spawn("ada", own_provider(canvas, args=["--yolo"]))
+    person.spawn("ada", canvas.own_provider("codex", args=["--yolo"]))
     results(person, model, touch)
     made.unlink()
     person.submit("ada", "/permissions")
@@ -297,14 +287,14 @@ def test_a_silent_server_is_named_in_the_header_and_nothing_is_sent_twice(
     server = next(p for p in reversed(family) if "app-server" in p.cmdline())
     server.suspend()
     answer = person.begin_request("ada", "are you there")
-    wait_note(person, "ada", "not confirmed")
+    person.wait_note("ada", "not confirmed")
     server.resume()
     assert answer().text == "ok" and len(model.requests) == 1
 
 
 def test_a_message_that_the_server_refuses_is_typed(codex, canvas, model, person):
     command = [sys.executable, str(Path(__file__).with_name("refusing_codex.py"))]
-    person.spawn("ada", own_provider(canvas, command=command))
+    person.spawn("ada", canvas.own_provider("codex", command=command))
     model.script("are you there", say("here"))
     assert [person.ask("ada", "are you there") for _ in range(2)] == ["here", "here"]
     assert len(model.requests) == 2
@@ -312,9 +302,9 @@ def test_a_message_that_the_server_refuses_is_typed(codex, canvas, model, person
 
 
 def test_a_conversation_begun_elsewhere_loses_those_tools_too(codex, canvas, model, person):
-    person.spawn("ada", own_provider(canvas, command=WITHOUT_APP_SERVER))
+    person.spawn("ada", canvas.own_provider("codex", command=WITHOUT_APP_SERVER))
     person.ask("ada", "hello")
-    own_provider(canvas)
+    canvas.own_provider("codex")
     recall(person, "ada")
     (output,) = results(person, model, call("codex_tui__list_threads"))
     assert "out of reach" in output
@@ -323,7 +313,9 @@ def test_a_conversation_begun_elsewhere_loses_those_tools_too(codex, canvas, mod
 
 
 def test_a_side_conversation_keeps_the_sandbox_and_answers_no_task(codex, canvas, model, person):
-    person.spawn("ada", own_provider(canvas, args=["--sandbox", "read-only", "-a", "never"]))
+    person.spawn(
+        "ada", canvas.own_provider("codex", args=["--sandbox", "read-only", "-a", "never"])
+    )
     person.ask("ada", "hello")
     model.script("by the way", call("shell", command="touch made"), say("said aside"))
     person.submit("ada", "/side by the way")

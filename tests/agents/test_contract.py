@@ -13,15 +13,13 @@ import pytest
 
 from canvas.protocol import operations
 from tests.agents.model import call, fail, say
-from tests.agents.person import PATIENCE
+from tests.agents.person import DIALOG_GUARD, PATIENCE
 from tests.agents.turns import asked, wait_asked
-from tests.harness import until
+from tests.harness import gone, until
 
 pytestmark = [pytest.mark.agents, pytest.mark.timeout(400)]
 
 SHIFT_ENTER = b"\x1b[13;2u"
-DIALOG_GUARD = 1
-"""Seconds for which a CLI's new dialog may ignore keys, with nothing on screen to say so."""
 
 
 def test_a_first_task_finds_the_tools_loaded_and_needs_no_permission(cli, canvas, model, person):
@@ -139,7 +137,7 @@ def test_memory_outlasts_dismissal_and_follows_a_new_conversation(cli, canvas, m
         family = hub.children(recursive=True)
         person.do(operations.Dismiss(["ada"]))
         person.wait_state("ada", "dismissed")
-        until(lambda: not any(map(_alive, family)), lambda: f"{family} have ended")
+        until(lambda: all(map(gone, family)), lambda: f"{family} have ended")
 
     dismiss()
     recall()
@@ -243,10 +241,3 @@ def test_a_read_only_agents_colleague_needs_the_persons_approval(cli, model, per
     until(lambda: person.approvals, "a question for the person", PATIENCE)
     assert [approval.kind for approval in person.approvals] == ["bring_in"]
     assert not any(agent.active for name, agent in person.agents.items() if name != "ada")
-
-
-def _alive(process):
-    try:
-        return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
-    except psutil.NoSuchProcess:
-        return False

@@ -34,21 +34,12 @@ def grok(use):
 def plain(grok, canvas):
     """A provider whose deny flag a leader would ignore."""
     grok.settings(allow=["Bash(echo *)", "Bash(cat *)"], ask=[])
-    return own_provider(canvas, args=["--deny", "Bash(touch *)", "--rules", "Mind the gap."])
+    return canvas.own_provider("grok", args=["--deny", "Bash(touch *)", "--rules", "Mind the gap."])
 
 
 @pytest.fixture(params=["leader", "plain"])
 def either(request, grok):
     return request.getfixturevalue("plain") if request.param == "plain" else "grok"
-
-
-def own_provider(canvas, **entry):
-    canvas.settings(json.dumps({"providers": {"mine": {"base": "grok", **entry}}}))
-    return "mine"
-
-
-def wait_note(person, text):
-    until(lambda: text in person.agents["ada"].note, f"the header says {text!r}", PATIENCE)
 
 
 def leader(canvas):
@@ -62,7 +53,7 @@ def test_a_first_task_waits_behind_the_trust_screen(either, canvas, model, perso
     (canvas.folder / ".grok/hooks/own.json").write_text(json.dumps({"hooks": hooks}))
     model.script("the first task", call("canvas.cast"))
     person.spawn("ada", either, task="the first task")
-    wait_note(person, "trust")
+    person.wait_note("ada", "trust")
     assert person.agents["ada"].state == "needs-you" and not model.requests
     person.press("ada", b"y")
     assert "ada" in wait_asked(model, "the first task", step=1).results[0]
@@ -72,7 +63,7 @@ def test_a_login_screen_needs_the_person(grok, canvas, person):
     grok.write(".grok/config.toml", "[features]\nremote_fetch = false\n")
     del canvas.env["XAI_API_KEY"]
     person.spawn("ada", "grok", wait=False)
-    wait_note(person, "log in")
+    person.wait_note("ada", "log in")
 
 
 def test_a_wake_keeps_plan_mode_and_the_model(either, canvas, model, person):
@@ -95,7 +86,7 @@ def test_a_question_needs_the_person(either, model, person):
     )
     person.spawn("ada", either)
     answer = person.begin_request("ada", "ask me")
-    wait_note(person, "asks a question")
+    person.wait_note("ada", "asks a question")
     person.wait_shown("ada", "plum")
     person.press("ada", b"\r")
     person.wait_state("ada", "working")
@@ -110,7 +101,7 @@ def test_a_turn_stopped_before_the_model_spoke_is_an_interruption(either, model,
     wait_asked(model, "think")
     person.wait_shown("ada", "[stop]")
     person.press("ada", b"\x03")
-    wait_note(person, "interrupted")
+    person.wait_note("ada", "interrupted")
 
 
 def test_info_comes_with_the_persons_own_turn(either, model, person):
@@ -161,10 +152,10 @@ def test_plain_mode_keeps_deny_flags_and_types_only_into_an_empty_prompt(
     person.send("ada", "info", "the tap leaks")
     person.type("ada", "my draft")
     answer = person.begin_request("ada", "try it\n" + "long line " * 2000)
-    wait_note(person, "empty prompt")
+    person.wait_note("ada", "empty prompt")
     assert not model.requests
     person.press("ada", CLEAR_LINE)
-    wait_note(person, "asks for permission")
+    person.wait_note("ada", "asks for permission")
     person.wait_shown("ada", grok.dialog_text)
     person.press("ada", *grok.approve_keys)
     assert answer().text == "tried"
@@ -216,7 +207,7 @@ def test_plain_mode_waits_for_a_background_subagent_and_refuses_its_report(
 
 
 def test_plain_mode_keeps_the_tools_that_flags_remove_removed(plain, canvas, model, person):
-    own_provider(canvas, args=["--disable-web-search", "--no-subagents", "--no-plan"])
+    canvas.own_provider("grok", args=["--disable-web-search", "--no-subagents", "--no-plan"])
     person.spawn("ada", plain, task="look")
     tools = set(wait_asked(model, "look").tools)
     assert "read_file" in tools and not tools & {"web_search", "spawn_subagent", "enter_plan_mode"}
@@ -235,7 +226,7 @@ def test_a_sandbox_in_the_persons_settings_is_kept(profile, grok, canvas, model,
 def test_a_version_without_a_leader_is_typed_to(plain, grok, canvas, model, person):
     older = grok.write("grok", f'#!/bin/sh\n[ "$1" != agent ] && exec {BIN}/grok "$@"\n')
     older.chmod(0o755)
-    person.spawn("ada", own_provider(canvas, command=[str(older)]))
+    person.spawn("ada", canvas.own_provider("grok", command=[str(older)]))
     assert person.ask("ada", "hello") == "ok" and not leader(canvas)
 
 
@@ -246,7 +237,7 @@ def test_a_leader_that_stops_confirming_is_named_and_gets_no_second_copy(
     stalled = leader(canvas)
     stalled.suspend()
     answer = person.begin_request("ada", "are you there")
-    wait_note(person, "not confirmed")
+    person.wait_note("ada", "not confirmed")
     stalled.resume()
     assert answer().text == "ok"
     person.ask("ada", "and now")

@@ -29,15 +29,6 @@ def opencode(use):
     return use("opencode")
 
 
-def own_provider(canvas, **entry):
-    canvas.settings(json.dumps({"providers": {"mine": {"base": "opencode", **entry}}}))
-    return "mine"
-
-
-def wait_note(person, text):
-    until(lambda: text in person.agents["ada"].note, f"the header says {text!r}", PATIENCE)
-
-
 def in_plan_mode(request):
     return "plan mode" in request.input.lower() and "from plan to build" not in request.input
 
@@ -66,7 +57,7 @@ def test_a_question_and_a_refusal_need_the_person(opencode, canvas, model, perso
     model.script("ask me", call("question", questions=[QUESTION]), say("noted"))
     person.spawn("ada", "opencode")
     answer = person.begin_request("ada", "ask me")
-    wait_note(person, "asks a question")
+    person.wait_note("ada", "asks a question")
     person.wait_shown("ada", "plum")
     person.press("ada", b"\r")
     assert answer().text == "noted" and "teal" in model.requests[-1].results[0]
@@ -75,7 +66,7 @@ def test_a_question_and_a_refusal_need_the_person(opencode, canvas, model, perso
     refused = person.begin_request("ada", "try it")
     person.wait_shown("ada", opencode.dialog_text)
     person.press("ada", b"\x1b")
-    wait_note(person, "interrupted")
+    person.wait_note("ada", "interrupted")
     person.submit("ada", "leave it")
     assert "steered" in refused().text and not (canvas.folder / "made").exists()
 
@@ -100,7 +91,7 @@ def test_the_persons_variables_and_denials_hold_and_only_canvas_is_approved(
         call("canvas_lms.ping"),
     )
     person.spawn("ada", "opencode", task="use them")
-    wait_note(person, "canvas_lms_ping")
+    person.wait_note("ada", "canvas_lms_ping")
     last = wait_asked(model, "use them", step=2)
     assert "the lighthouse" in last.text and "canvas_dismiss" not in last.tools
     assert "// mine" in last.results[1] and "server.js" not in last.results[1]
@@ -156,7 +147,7 @@ def test_without_its_interface_plugin_messages_are_typed(opencode, canvas, model
     person.press("ada", b"\t")
     person.type("ada", "my draft")
     answer = person.begin_request("ada", "over the draft")
-    wait_note(person, "empty prompt")
+    person.wait_note("ada", "empty prompt")
     assert not model.requests
     person.press("ada", CLEAR_LINE)
     assert answer().text == "ok" and in_plan_mode(model.requests[0])
@@ -179,8 +170,8 @@ def test_a_model_that_the_screen_does_not_identify_is_kept_by_typing(opencode, m
 
 
 def test_without_plugins_or_a_login_it_says_why_it_takes_nothing(opencode, canvas, model, person):
-    person.spawn("ada", own_provider(canvas, args=["--pure"]), task="the first task")
-    wait_note(person, "without plugins")
+    person.spawn("ada", canvas.own_provider("opencode", args=["--pure"]), task="the first task")
+    person.wait_note("ada", "without plugins")
     person.do(operations.Dismiss(["ada"]))
 
     opencode.settings(provider={})
