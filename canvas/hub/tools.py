@@ -9,6 +9,7 @@ import msgspec
 from msgspec import inspect
 
 from canvas.base.errors import CanvasError
+from canvas.base.settings import AGENT_CLIS
 from canvas.base.text import one_line
 from canvas.protocol import operations
 
@@ -51,7 +52,7 @@ _TOOLS = (
         operations.Spawn,
         "Open colleagues, all in one call. With a task, each starts on it; they see none of your "
         "conversation, so make it complete. Then end your turn: you are woken once, with all the "
-        "answers. provider: claude, codex, grok, opencode or shell (its task is a command line); "
+        f"answers. provider: {', '.join(AGENT_CLIS)} or shell (its task is a command line); "
         "default: yours. The name of one you brought in before gives it the task, with its memory, "
         "even if dismissed. worktree: its own git worktree and branch, for parallel edits.",
     ),
