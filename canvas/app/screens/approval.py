@@ -121,7 +121,7 @@ def _request(desk: Desk, approval: ApprovalView) -> Request:
             terms = [_term("Allow", "lets it go ahead"), _term("Refuse", f"tells {who} no")]
             colour = "$warning"
     words = []
-    if approval.subject:
+    if approval.subject and approval.kind != "bring_in":  # There, the label says it.
         subject = quoted(looks.spelled(approval.subject), asker.colour, "bold")
         first = _term("Brake" if approval.kind == "brake" else "Subject", subject.margin)
         words += [subject._replace(margin=_term("", subject.margin), label=first), looks.GAP]
