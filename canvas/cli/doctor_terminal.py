@@ -4,6 +4,7 @@ import contextlib
 import os
 import re
 import select
+import subprocess
 import termios
 import time
 import tty
@@ -24,7 +25,8 @@ _END = b"\x1b[<u\x1b[>4m\x1b[m"
 # A word in TERM_PROGRAM or TERM -> how to get Shift+Enter, and how to get ⌘K.
 _ADVICE = {
     "tmux": (
-        "In tmux.conf: set -s extended-keys on; set -as terminal-features 'xterm*:extkeys'",
+        "In tmux.conf: set -s extended-keys on; set -as terminal-features 'xterm*:extkeys'\n"
+        "Then load that file, detach and attach again.",
         "tmux does not pass ⌘ on.",
     ),
     "ghostty": (
@@ -36,7 +38,7 @@ _ADVICE = {
         r"In kitty.conf: map cmd+k send_text all \x1b[107;9u",
     ),
     "iterm": (
-        "In Settings → Profiles → Keys, turn on “Apps can change how keys are reported”.",
+        "In Settings → Profiles → Keys → General: “Apps can change how keys are reported”.",
         "In Settings → Keys → Key Bindings, bind ⌘K to Send Escape Sequence: [107;9u",
     ),
     "wezterm": (
@@ -48,11 +50,12 @@ _ADVICE = {
         r'In [keyboard] bindings: {key = "K", mods = "Command", chars = "\u001b[107;9u"}',
     ),
     "vscode": (
-        r'Bind shift+enter to workbench.action.terminal.sendSequence with text "\u001b[13;2u".',
-        r'Bind cmd+k to workbench.action.terminal.sendSequence with text "\u001b[107;9u".',
+        'In settings.json: "terminal.integrated.enableKittyKeyboardProtocol": true',
+        r'Bind cmd+k to workbench.action.terminal.sendSequence with text "\u001b[107;9u",'
+        " when terminalFocus.",
     ),
     "apple_terminal": (
-        "Turn on Settings → Profiles → Keyboard → Use Option as Meta key.",
+        "For Alt, turn on Settings → Profiles → Keyboard → Use Option as Meta key.",
         "Terminal keeps ⌘K for itself.",
     ),
 }
@@ -72,7 +75,8 @@ def check_terminal(press_keys: bool) -> list[Finding]:
         events = _read(terminal, _is_last_answer, _ANSWER_PATIENCE)
         answers = b"".join(event.raw for event in events if isinstance(event, Reply))
         kitty = bool(re.search(rb"\x1b\[\?\d+u", answers))
-        enter, command = kitty or b"\x1b[>4;2m" in answers, kitty
+        enter = kitty or b"\x1b[>4;2m" in answers or (name == "tmux" and _tmux_passes_keys())
+        command = kitty
         if press_keys:
             enter = _pressed(terminal, "Press Shift+Enter") == "shift+enter"
             command = _pressed(terminal, "Press ⌘K (Super+K), then Enter") == "super+k"
@@ -92,6 +96,16 @@ def check_terminal(press_keys: bool) -> list[Finding]:
         *findings,
         Finding("⌘K", "note", f"reported, unless the terminal binds it{unsure}", fix),
     ]
+
+
+def _tmux_passes_keys() -> bool:
+    """tmux answers neither question, but tells its settings."""
+    asked = ["tmux", "display-message", "-p", "#{extended-keys} #{client_termfeatures}"]
+    try:
+        told = subprocess.run(asked, capture_output=True, timeout=_ANSWER_PATIENCE, check=False)
+    except (OSError, subprocess.TimeoutExpired):
+        return False
+    return told.stdout.startswith((b"on", b"always")) and b"extkeys" in told.stdout
 
 
 def _in_foreground() -> bool:

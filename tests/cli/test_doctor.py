@@ -75,6 +75,19 @@ def test_the_terminal_is_asked_whether_it_reports_shift_enter(canvas, programs, 
     assert ("wezterm.lua" in found["Shift+Enter"]["fix"]) == (status == "warning")
 
 
+@pytest.mark.parametrize(
+    ("told", "status"),
+    [("on RGB,extkeys", "ok"), ("off RGB,extkeys", "warning"), ("on RGB", "warning")],
+)
+def test_tmux_is_asked_for_its_settings(canvas, programs, told, status):
+    tmux = canvas.project("multiplexer") / "tmux"
+    tmux.write_text(f"#!/bin/sh\necho {told}\n")
+    tmux.chmod(0o755)
+    canvas.env |= {"TERM_PROGRAM": "tmux", "PATH": f"{tmux.parent}:{canvas.env['PATH']}"}
+    found = doctor_in_a_terminal(canvas, (b"\x1b[c", b"\x1b[?1;2c"))
+    assert found["Shift+Enter"]["status"] == status
+
+
 @pytest.mark.parametrize(("command_k", "status"), [(b"\x1b[107;9u", "ok"), (b"", "note")])
 def test_pressing_the_keys_shows_whether_the_terminal_keeps_one(
     canvas, programs, command_k, status
