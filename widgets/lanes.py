@@ -91,6 +91,7 @@ class Lanes(Scroller):
                 for moment, own, share in zip(self._times, self._own, self._share, strict=True)
             }
         last = max(self._columns[self._times[-1]] + 1 - room, 0)
+        self._left = min(self._left, last)
         if self._selected is None:
             self._left = last
         elif not 0 <= (at := self._columns[self._arrows[self._selected].time]) - self._left < room:

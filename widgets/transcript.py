@@ -8,7 +8,7 @@ from typing import NamedTuple
 from rich.cells import cell_len, chop_cells
 
 from widgets.look import Look
-from widgets.rows import Row, cut, fit, shorten, spread, text_of
+from widgets.rows import Row, cut, fit, shorten, text_of, width_of
 from widgets.scrollback import Place, Scrollback
 
 KEPT = 400
@@ -94,7 +94,7 @@ class TranscriptView(Scrollback):
 
     def line(self, number: int) -> Row:
         index = number - self.oldest
-        return fit(self._laid[index].row if index < len(self._laid) else [], self.width)
+        return fit(self._laid[index].row if 0 <= index < len(self._laid) else [], self.width)
 
     def text(self, start: Place, end: Place) -> str:
         """What lies between two places, with wrapped rows joined."""
@@ -131,8 +131,8 @@ class TranscriptView(Scrollback):
             return [
                 shorten([(" ", ""), *self._heading(entry), (text, self._ink(entry))], self.width)
             ]
-        more = [(" … ", self._look.muted)]
-        return [*rows[: height - 1], spread(rows[height - 1], more, self.width)]
+        last, more = rows[height - 1], [(" … ", self._look.muted)]
+        return [*rows[: height - 1], fit(last, self.width - width_of(more)) + more]
 
     def _start_over(self) -> None:
         self.follow()

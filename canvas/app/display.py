@@ -110,7 +110,7 @@ class Display:
 
     def _place_cursor(self) -> _Cursor | None:
         panel = self._workspace.focused
-        if not (panel and self.typing):
+        if not (panel and self.typing and self._workspace.plan.panels):
             return None
         if self._scrolling():
             cursor = _Cursor(*panel.caret_on_screen(), _BLOCK)

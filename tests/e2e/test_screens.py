@@ -137,6 +137,7 @@ def test_the_timeline_follows_the_newest_message_until_another_is_picked(canvas,
     window.wait_for("No message has passed")
     canvas.run("msg", "--wait", "bilal", "request", "echo $((40+2))")
     window.wait_for("2 of 2")
+    assert window.find("you  ")[1] < window.find("bilal  ")[1] < window.find("lead  ")[1]
     window.press("left")
     window.wait_for("1 of 2")
     canvas.run("msg", "--wait", "bilal", "request", "true")

@@ -24,6 +24,12 @@ _BAR_KEYS = {
     "Ctrl+C": "Empty the bar",
     "Esc": "Back to the panel",
 }
+_SCROLL_KEYS = {
+    "arrows, w b e, 0 $, g G": "Move the cursor",
+    "/, n, N": "Search; find an older or newer match",
+    "v, V": "Start selecting; whole rows",
+    "y": "Copy, and go back to the program",
+}
 
 
 def _section(title: str, note: str, rows: Iterable[tuple[str, str]]) -> list[Block]:
@@ -58,6 +64,7 @@ def show_help(desk: Desk) -> None:
     blocks = [
         *_section("Keys", "all others belong to the focused panel", _keys(desk)),
         *_section("Keys", "in the command bar", _BAR_KEYS.items()),
+        *_section("Keys", "in the scrollback", _SCROLL_KEYS.items()),
         *_section("Lines", "", _LINES.items()),
         *_section("Commands", "", commands),
     ]

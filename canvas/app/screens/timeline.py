@@ -62,8 +62,11 @@ class TimelineScreen(Sheet):
         was = self._passages[self._selected].identity if self._passages else None
         colours = {agent.name: looks.colour(desk, agent) for agent in view.agents}
         names = [name for each in view.messages for name in ends(desk, each)]
+        # Those who took no part come last, so that the arrows are short enough to see whole.
+        taking_part = set(names)
+        order = dict.fromkeys((*["you"] * ("you" in taking_part), *colours, *names))
         lanes: dict[str, list[Stretch]] = {
-            name: [] for name in (*["you"] * ("you" in names), *colours, *names)
+            name: [] for name in sorted(order, key=lambda name: name not in taking_part)
         }
         # Drawn last, a short wait for the person is not covered by what came around it.
         for span in sorted(view.spans, key=lambda s: (s.state != "idle", s.state == "needs-you")):
