@@ -31,14 +31,15 @@ _LONGEST_TYPED = 1000
 _SHOWN_LINES, _SHOWN_CHARACTERS = 20, 2000
 
 # Lines that are whole commands in every dialect, with nothing that an interactive shell rewrites.
+# Groups are atomic: early releases of Python 3.11 keep half a match of a possessive one, `(...)*+`.
 _VARIABLE = r"\$[A-Za-z_]"
-_WORD = rf"""(?:[\w@%+=:,./~*-]|{_VARIABLE}|'[^'\\!]*'|"(?:[^"\\!`$]|{_VARIABLE})*+")++"""
+_WORD = rf"""(?>(?:[\w@%+=:,./~*-]|{_VARIABLE}|'[^'\\!]*'|"(?>(?:[^"\\!`$]|{_VARIABLE})*)")+)"""
 _KEYWORDS = (
     "and|begin|break|case|continue|coproc|do|done|elif|else|end|esac|exec|fi|for|foreach|function"
     "|if|in|not|or|repeat|return|select|switch|then|time|until|while"
 )
-_COMMAND = rf"(?!(?:{_KEYWORDS})\b)[\w./~][\w./+-]*+(?: ++(?:2>&1|(?:2?>>? ?)?{_WORD}))*+"
-_SIMPLE = re.compile(rf"{_COMMAND}(?: *+(?:\|\|?|&&|;) *+{_COMMAND})*+", re.ASCII)
+_COMMAND = rf"(?!(?:{_KEYWORDS})\b)[\w./~][\w./+-]*+(?>(?: ++(?:2>&1|(?:2?>>? ?)?{_WORD}))*)"
+_SIMPLE = re.compile(rf"{_COMMAND}(?>(?: *+(?:\|\|?|&&|;) *+{_COMMAND})*)", re.ASCII)
 
 
 def dialect_of(launch: Launch) -> str | None:
