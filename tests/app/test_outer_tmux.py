@@ -40,6 +40,12 @@ def start(tmux):
     return lambda: tmux("capture-pane", "-p")
 
 
+def joins_skin_tones(tmux):
+    tmux("new-session", "-d", "-s", "tone", "sh", "-c", "printf '👍🏽.'; exec cat")
+    until(lambda: "." in tmux("capture-pane", "-p", "-t", "tone:"))
+    return int(tmux("display-message", "-p", "-t", "tone:", "#{cursor_x}")) == cell_len("👍🏽.")
+
+
 def test_emoji_and_cjk_match_the_emulator_and_leave_borders_straight(canvas, tmux):
     Probe(canvas, says="".join(f"\x1b[3{n}m{line}\r\n" for n, line in enumerate(SAMPLES, 1)))
     shown = start(tmux)
@@ -47,6 +53,8 @@ def test_emoji_and_cjk_match_the_emulator_and_leave_borders_straight(canvas, tmu
     inside = shown().splitlines()[1:27]
     assert all(line[0] == line[-1] == "┃" for line in inside)
     expected = canvas.json("read", "probe", "--screen")["rows"]
+    if not joins_skin_tones(tmux):  # An older tmux gives the tone cells that the next text covers.
+        expected = [line.replace("👍🏽", "👍") for line in expected]
     # A tmux that draws a cluster narrower than we do shows a blank after it.
     assert [line[1:-1].split() for line in inside] == [line.split() for line in expected]
     assert cell_len(inside[4]) == 120
