@@ -1,10 +1,12 @@
 """Many agents, and messages to them."""
 
 import time
+from concurrent.futures import ThreadPoolExecutor
 
-from benchmarks import multiplexers
+from benchmarks import multiplexers, terminal, workloads
 from benchmarks.scratch import scratch
 from benchmarks.wide import doors
+from tests.harness import until
 
 TRIES = 3
 
@@ -15,21 +17,27 @@ def measure(scale):
     long = ("a line of a long message".ljust(63) + "\n") * (4096 * scale // 10)
     with scratch() as place:
         doors.allow_played_agents(place)
-        lead = doors.Lead(place)
-        with doors.Window(place, multiplexers.team(place, [])) as window:
-            window.see("1 lead")
-            start = time.perf_counter()
-            yield lead.time(
-                "`bring_in` them all",
-                "bring_in",
-                agents=[{"name": name, "provider": "shell"} for name in names],
-            )
-            window.until(lambda: "starting" not in lead.tools.call("cast"), "the shells")
-            yield "Until all are ready", "ms", (time.perf_counter() - start) * 1000
+        argv = multiplexers.canvas(place, terminal.panes(place, ["echo"]))
+        with doors.Window(place, argv) as window, terminal.opened_gate(place):
+            window.see(workloads.READY[0])
+            lead = doors.Lead(place)
+            window.see("2 lead")
+            with ThreadPoolExecutor() as pool:
+                arrival = pool.submit(_bring_in, lead, names)
+                slowest = max(terminal.keystrokes(window, 1.5))
+            yield arrival.result()
+            yield "Key to echo meanwhile, the slowest", "ms", slowest
             for number in range(TRIES):
                 yield from _messages(window, lead, names, long, number)
                 yield from _screens(window, names[-1 - number])
                 yield from _comings_and_goings(window, names[number])
+
+
+def _bring_in(lead, names):
+    start = time.perf_counter()
+    lead.tools.call("bring_in", agents=[{"name": name, "provider": "shell"} for name in names])
+    until(lambda: "starting" not in lead.tools.call("cast"), "the shells")
+    return "MCP: `bring_in`, until all are ready", "ms", (time.perf_counter() - start) * 1000
 
 
 def _messages(window, lead, names, long, number):
@@ -74,7 +82,7 @@ def _screens(window, name):
         yield window.bar(line, text)
         window.close_screen(text)
     yield window.bar(f":zoom {name}", "zoomed", "`:zoom` a panel that may be off screen")
-    window.bar(":zoom", "1 lead")
+    window.bar(":zoom", "2 lead")
 
 
 def _comings_and_goings(window, name):

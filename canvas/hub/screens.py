@@ -132,6 +132,10 @@ class Screens:
 
     # Windows
 
+    @property
+    def has_windows(self) -> bool:
+        return bool(self._viewers)
+
     def join(self, send: Callable[[Struct], None]) -> Viewer:
         viewer = Viewer(send, self._catch_up)
         self._viewers.insert(0, viewer)

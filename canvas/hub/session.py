@@ -8,7 +8,7 @@ import secrets
 import shutil
 import tempfile
 from collections.abc import Awaitable, Callable, Coroutine, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -43,6 +43,7 @@ class Services:
     surroundings: Surroundings
     endpoint_url: Callable[[], Awaitable[str]]
     git_lock: asyncio.Lock
+    start_lock: asyncio.Lock = field(default_factory=asyncio.Lock)
 
 
 def scratch_root() -> str:
@@ -73,7 +74,7 @@ class Session:
         self._backlog: asyncio.Task[None] | None = None
         self._was_ready = False
         self._ending: asyncio.Task[None] | None = None
-        self.run_task(self._launch(before))
+        self.run_task(self._launch(before, services.screens.has_windows))
 
     @property
     def live(self) -> bool:
@@ -82,9 +83,12 @@ class Session:
     def is_token(self, token: str) -> bool:
         return secrets.compare_digest(token.encode(errors="replace"), self.token.encode())
 
-    async def _launch(self, before: Awaitable[None] | None) -> None:
+    async def _launch(self, before: Awaitable[None] | None, beside_keys: bool) -> None:
         if before:  # The last launch must have let go of the conversation.
             await asyncio.shield(before)
+        if beside_keys:
+            async with self._services.start_lock:
+                await asyncio.sleep(0)  # A fork holds up the loop, so keys get a turn between two.
         start, surroundings = self.start, self._services.surroundings
         provider = surroundings.provider(start.root, start.provider, start.command, start.folder)
         if start.wants_worktree and not self._base:
