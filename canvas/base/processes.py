@@ -10,8 +10,7 @@ from contextlib import suppress
 import psutil
 
 from canvas.base import system
-
-MARKER = "CANVAS_AGENT"
+from canvas.base.marker import MARKER
 
 _KILL_PATIENCE = 5.0
 """Seconds to wait after SIGKILL: a process stuck in the kernel must not hold up the hub."""

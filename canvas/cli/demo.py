@@ -12,8 +12,8 @@ from pathlib import Path
 import click
 
 from canvas.base.errors import CanvasError
+from canvas.base.marker import MARKER
 from canvas.cli import demo_script
-from canvas.protocol.client import MARKER
 
 _FILES = {
     "shop/cart.py": "def total(prices):\n    return sum(prices)\n",

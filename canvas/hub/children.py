@@ -8,6 +8,7 @@ from subprocess import DEVNULL
 
 from canvas.base import folders, processes
 from canvas.base.errors import CanvasError
+from canvas.base.marker import MARKER
 from canvas.hub.rules import Rules
 from canvas.store import leftovers
 
@@ -47,7 +48,7 @@ class Children:
             process = await asyncio.create_subprocess_exec(
                 *argv,
                 cwd=folder,
-                env={**environment, processes.MARKER: family.marker},
+                env={**environment, MARKER: family.marker},
                 stdin=DEVNULL,
                 stdout=output,
                 stderr=output,

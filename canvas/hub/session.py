@@ -16,7 +16,7 @@ import msgspec
 
 from canvas.base import folders, worktrees
 from canvas.base.errors import CanvasError
-from canvas.base.processes import MARKER
+from canvas.base.marker import MARKER
 from canvas.base.text import one_line
 from canvas.hub.children import Children, Family
 from canvas.hub.rules import Rules

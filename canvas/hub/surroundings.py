@@ -6,7 +6,7 @@ from contextlib import suppress
 
 from canvas.base import folders, repository
 from canvas.base.errors import CanvasError
-from canvas.base.processes import MARKER
+from canvas.base.marker import MARKER
 from canvas.base.settings import Settings, load_settings
 from canvas.providers import registry
 from canvas.store.database import StoreError

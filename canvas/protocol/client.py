@@ -6,10 +6,9 @@ import sys
 
 from canvas.base import folders
 from canvas.base.errors import CanvasError
+from canvas.base.marker import MARKER
 from canvas.protocol.operations import AnyOperation, Open, Recall, Result, Spawn
 from canvas.protocol.wire import VERSION, Answer, Call, Hello, Unpacker, pack
-
-MARKER = "CANVAS_AGENT"
 
 
 class NoHub(CanvasError):

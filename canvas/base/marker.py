@@ -1,0 +1,3 @@
+"""The environment variable that tells which agent a process belongs to."""
+
+MARKER = "CANVAS_AGENT"
