@@ -15,6 +15,7 @@ from canvas.protocol.program import ToolUsed
 from canvas.providers.agent_cli import TOKEN
 from canvas.providers.codex.flags import setting
 from canvas.providers.codex.tui import OTHER_COPIES, OTHER_COPIES_REFUSAL, CodexTui
+from canvas.providers.patches import patched_files
 
 _MATCHERS = {
     "SessionStart": None,
@@ -24,7 +25,6 @@ _MATCHERS = {
     "Stop": None,
 }
 _HOOK_TIMEOUT = 30
-_PATCHED = re.compile(r"^\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+)$", re.MULTILINE)
 
 
 def hook_flags(url: str) -> list[str]:
@@ -79,7 +79,7 @@ class Hooks:
                 command = hook["tool_input"]["command"]
                 patch = hook["tool_name"] == "apply_patch"
                 cli.host.emit(
-                    ToolUsed(edited=_PATCHED.findall(command)) if patch else ToolUsed(command)
+                    ToolUsed(edited=patched_files(command)) if patch else ToolUsed(command)
                 )
             case "Stop" if own:
                 # The person's hooks may still prolong the turn, so the status report ends it.

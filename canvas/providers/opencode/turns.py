@@ -1,6 +1,5 @@
 """Follows opencode's turns and dialogs from what its server plugin reports."""
 
-import re
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -8,6 +7,7 @@ from canvas.base.text import one_line
 from canvas.protocol.program import ToolUsed
 from canvas.providers.agent_cli_state import CliState
 from canvas.providers.background import BackgroundWork
+from canvas.providers.patches import patched_files
 
 Message = dict[str, Any]
 
@@ -15,7 +15,6 @@ WRAP_UP = 10
 """Seconds. A failed turn that said "idle" early, and has not said it again by then, is over."""
 
 _STOPPED = "MessageAbortedError"
-_PATCHED = re.compile(r"^\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+)$", re.MULTILINE)
 
 
 @dataclass
@@ -144,4 +143,4 @@ class Turns:
             case "edit" | "write", {"filePath": path}:
                 self._cli.host.emit(ToolUsed(edited=[path]))
             case "apply_patch", {"patchText": patch}:
-                self._cli.host.emit(ToolUsed(edited=_PATCHED.findall(patch)))
+                self._cli.host.emit(ToolUsed(edited=patched_files(patch)))
