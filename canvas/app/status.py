@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 from textual.geometry import Region
 
-from canvas.base.text import one_line
+from canvas.base.text import counted, one_line
 from widgets.rows import Placed, Row, text_of
 from widgets.status_line import Hint, status_row
 
@@ -86,7 +86,7 @@ class Status:
             alerts.append(f"{words}, {away} elsewhere" if away else words)
             self._actions[alerts[-1]] = "next"
         if count := len(board.approvals):
-            alerts.append(f"? {count} question{'s' * (count > 1)}")
+            alerts.append(f"? {counted(count, 'question')}")
             self._actions[alerts[-1]] = "next"
         return alerts
 

@@ -28,7 +28,7 @@ from canvas.app.theming import load_theme, textual_theme
 from canvas.app.workspace import Workspace
 from canvas.base.errors import CanvasError
 from canvas.base.settings import Settings, load_settings
-from canvas.base.text import plain
+from canvas.base.text import counted, plain
 from canvas.protocol.operations import AnyOperation, Open, Result
 from canvas.protocol.screen import GetText
 from canvas.protocol.views import AgentView, ApprovalView, ProjectView
@@ -175,7 +175,7 @@ class Window(PaintedApp):
     def copy(self, text: str) -> None:
         if text.strip():
             self.terminal.write(outer.clipboard(text))
-            self.status.flash(f"Copied {len(text):,} character{'s' * (len(text) > 1)}")
+            self.status.flash(f"Copied {counted(len(text), 'character')}")
 
     def switch_project(self, name: str, agent: int | None = None) -> None:
         async def switch() -> None:

@@ -1,4 +1,4 @@
-"""Keeps other people's text from acting on a terminal."""
+"""Text for display. Other people's is kept from acting on a terminal."""
 
 _VISIBLE = {
     **{code: 0x2400 + code for code in range(0x20) if chr(code) not in "\n\t"},
@@ -17,3 +17,7 @@ def one_line(text: str, width: int = 120) -> str:
     """The start of the text as one plain line of at most `width` characters."""
     line = " ".join(plain(text.lstrip()[: width * 8]).split())
     return line if len(line) <= width else line[: width - 1] + "…"
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'s' * (number != 1)}"

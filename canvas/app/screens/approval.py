@@ -7,7 +7,7 @@ from textual.content import Content
 from canvas.app.desk import Desk
 from canvas.app.screens import calls, looks
 from canvas.app.screens.questions import TYPING_PAUSE
-from canvas.base.text import one_line, plain
+from canvas.base.text import counted, one_line, plain
 from canvas.protocol.operations import Decide
 from canvas.protocol.views import AgentView, ApprovalView
 from widgets.approval_dialog import ApprovalDialog, Choice, Party, Request
@@ -84,7 +84,7 @@ def _request(desk: Desk, approval: ApprovalView) -> Request:
     match approval.kind:
         case "conversation":
             label = f"What {who} wants to send"
-            meaning = f" {looks.counted(budget, 'message')} in all, both sides, this one included"
+            meaning = f" {counted(budget, 'message')} in all, both sides, this one included"
             terms = [
                 _term("Budget", looks.gauge(budget, budget) + meaning),
                 _term("Allow", "sends it; only this pair may talk, on this subject"),
@@ -94,7 +94,7 @@ def _request(desk: Desk, approval: ApprovalView) -> Request:
                 del terms[1:]
         case "more":
             label = f"Their budget is spent. What {who} says is missing"
-            meaning = f" adds {looks.counted(budget, 'message')} and wakes {who}"
+            meaning = f" adds {counted(budget, 'message')} and wakes {who}"
             terms = [
                 _term("Allow", looks.gauge(budget, budget) + meaning),
                 _term("Refuse", "closes the conversation"),
@@ -104,7 +104,7 @@ def _request(desk: Desk, approval: ApprovalView) -> Request:
             terms = [_term("Answer", f"wakes {who} with your words")]
             buttons = [_REFUSE._replace(label="Decline"), Button("answer", "Answer", "$success")]
         case "line":
-            lines = looks.counted(approval.text.count("\n") + 1, "line")
+            lines = counted(approval.text.count("\n") + 1, "line")
             label = f"What {who} wants run at {other.name} ({lines})"
             terms = [
                 _term("Allow", f"runs it once, as you, outside {who}'s sandbox and prompts"),

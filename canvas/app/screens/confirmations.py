@@ -3,9 +3,9 @@
 from collections.abc import Awaitable, Callable
 
 from canvas.app.desk import Desk
-from canvas.app.screens import calls, looks
+from canvas.app.screens import calls
 from canvas.base.errors import CanvasError
-from canvas.base.text import one_line
+from canvas.base.text import counted, one_line
 from canvas.protocol.operations import Forget, Read, Stop
 from canvas.protocol.views import Reading
 from widgets.confirmation import Confirmation
@@ -34,10 +34,10 @@ async def confirm_forget(
 
 def confirm_stop(desk: Desk) -> None:
     active = [agent for agent in desk.agents.values() if agent.active]
-    projects = looks.counted(len({agent.project for agent in active}), "project")
+    projects = counted(len({agent.project for agent in active}), "project")
     working = sum(agent.state == "working" for agent in active)
     text = (
-        f"This ends the hub and {looks.counted(len(active), 'agent')} in {projects}"
+        f"This ends the hub and {counted(len(active), 'agent')} in {projects}"
         f"{f', {working} of them at work' if working else ''}. They come back with their memory "
         "when you next open their project.\n\nTo close only this window, use :quit."
     )

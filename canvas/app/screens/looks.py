@@ -89,10 +89,6 @@ def clock(moment: float) -> str:
     return time.strftime("%H:%M:%S" if then[:3] == time.localtime()[:3] else "%b %d %H:%M", then)
 
 
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"
-
-
 def gauge(left: int, budget: int) -> Content:
     """A mark for each message of a budget, hollow once it is spent."""
     spent = min(budget - left, max(20 - left, 0))

@@ -6,7 +6,7 @@ from itertools import groupby
 
 from canvas.app.desk import Desk
 from canvas.app.screens import calls, looks
-from canvas.base.text import one_line, plain
+from canvas.base.text import counted, one_line, plain
 from canvas.protocol.operations import Diff, Read
 from canvas.protocol.views import Reading
 from widgets.browser import Reader
@@ -67,7 +67,7 @@ def _blocks(desk: Desk, reading: Reading, page: int) -> list[Block]:
     colour = looks.colour(desk, agent)
     facts = (
         *(agent.provider, agent.model, f"brought in by {agent.parent or 'you'}"),
-        *(looks.counted(reading.turns, "turn"), agent.branch, agent.folder),
+        *(counted(reading.turns, "turn"), agent.branch, agent.folder),
     )
     note = " · ".join(filter(None, facts))
     blocks = [looks.heading(agent.state, note, looks.state_style(agent.state))]
@@ -101,7 +101,7 @@ async def show_diff(desk: Desk, diff: Diff) -> None:
     screen = Reader(f"Changes by {one_line(diff.name)}", blocks if text else [Block("None.")])
     if files := styles.count("bold $foreground on $selection"):
         added, removed = styles.count("$success"), styles.count("$error")
-        screen.frame.border_subtitle = f"{looks.counted(files, 'file')} · +{added:,} -{removed:,}"
+        screen.frame.border_subtitle = f"{counted(files, 'file')} · +{added:,} -{removed:,}"
     desk.app.push_screen(screen)
 
 
