@@ -123,6 +123,7 @@ def test_the_queue_follows_changes_and_never_withdraws_another_than_was_chosen(c
 
 def test_the_cast_follows_changes_and_keeps_the_highlight(canvas, window):
     window.bar(":cast")
+    window.wait_for("Cast of shop")
     window.click(*window.find("bilal  "))
     window.press("tab")
     canvas.shells("ada")
