@@ -5,6 +5,7 @@ import json
 import os
 import re
 import shlex
+import socket
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -61,10 +62,12 @@ class Inbox:
     async def post(self, content: str, number: int) -> None:
         message = {"role": "user", "content": content}
         frame = {"type": "user", "from": _address(number), "message": message, "priority": "later"}
-        _, writer = await asyncio.open_unix_connection(self.path)
-        writer.write(json.dumps(frame).encode() + b"\n")
-        writer.close()
-        await writer.wait_closed()
+        loop = asyncio.get_running_loop()
+        # A stream takes several turns of the loop to open, and other work would get in between.
+        with socket.socket(socket.AF_UNIX) as link:
+            link.setblocking(False)
+            await loop.sock_connect(link, self.path)
+            await loop.sock_sendall(link, json.dumps(frame).encode() + b"\n")
 
     async def round_trip(self) -> None:
         """Return once the CLI has had time to handle all that reached it before."""
