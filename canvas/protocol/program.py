@@ -80,15 +80,17 @@ class ToolUsed(Event, frozen=True):
 
 
 class TurnEnded(Event, frozen=True):
-    """`text` is the last message, or a command's output. With `background`, work goes on."""
+    """`text` is the last message, or a command's output. `background` names work that goes on."""
 
     text: str = ""
-    background: bool = False
+    background: list[str] = []
     exit_status: int | None = None
 
 
 class BackgroundEnded(Event, frozen=True):
-    """The background work is over, and no turn will follow from it."""
+    """This background work is over, and no turn will follow from it."""
+
+    work: list[str]
 
 
 class TurnFailed(Event, frozen=True):

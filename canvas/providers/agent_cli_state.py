@@ -89,8 +89,8 @@ class CliState(Program):
         self.busy = True
         self._tell(event)
 
-    def turn_ended(self, text: str = "", *, background: bool = False) -> None:
-        self._finish(TurnEnded(text, background))
+    def turn_ended(self, text: str = "", *, background: list[str] | None = None) -> None:
+        self._finish(TurnEnded(text, background or []))
 
     def turn_failed(self, reason: str) -> None:
         self._finish(TurnFailed(reason))

@@ -13,21 +13,18 @@ class BackgroundWork:
     def __init__(self, cli: CliState) -> None:
         self._cli = cli
         self._running: set[str] = set()
-        self._earlier: set[str] = set()
-        self._awaited = False
-
-    def new_task(self) -> None:
-        """What runs already, such as a development server, does not hold up this answer."""
-        self._earlier = set(self._running)
+        self._told: set[str] = set()
+        """The work that a turn has ended on, so that a task may be waiting for it."""
 
     def add(self, ids: Iterable[str]) -> None:
         self._running.update(ids)
 
     def remove(self, ids: Iterable[str]) -> None:
-        self._running.difference_update(ids)
-        if self._awaited and not self._cli.busy and self._running <= self._earlier:
-            self._awaited = False
-            self._cli.host.run_task(self._end_unless_woken())
+        gone = set(ids)
+        self._running -= gone
+        if ended := self._told & gone:
+            self._told -= ended
+            self._cli.host.run_task(self._end_once_quiet(sorted(ended)))
 
     def replace(self, ids: Iterable[str]) -> None:
         running = set(ids)
@@ -35,9 +32,12 @@ class BackgroundWork:
         self.remove(self._running - running)
 
     def end_turn(self, text: str) -> None:
-        self._awaited = bool(self._running - self._earlier)
-        self._cli.turn_ended(text, background=self._awaited)
+        self._told |= self._running
+        self._cli.turn_ended(text, background=sorted(self._running))
 
-    async def _end_unless_woken(self) -> None:
-        if not await self._cli.until(lambda: self._cli.busy, WAKE_GRACE):
-            self._cli.host.emit(BackgroundEnded())
+    async def _end_once_quiet(self, ids: list[str]) -> None:
+        cli = self._cli
+        while await cli.until(lambda: cli.busy, WAKE_GRACE):
+            await cli.until(lambda: not cli.busy)
+        if ended := [work for work in ids if work not in self._running]:
+            cli.host.emit(BackgroundEnded(ended))

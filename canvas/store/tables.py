@@ -53,7 +53,8 @@ class Agent(Record, table=True):
     state: str = "dismissed"
     dialog: str = ""
     failure: str = ""
-    background: bool = False
+    background: list[str] = Field(default=[], sa_type=JSON)
+    """The work that was going on when its last turn ended."""
     read_only: bool = False
     current_id: int | None = None
     """The message that holds its queue."""
@@ -125,7 +126,8 @@ class Message(Record, table=True):
     """For a task that wakes its sender: the turn that handed it out, or minus the call's first."""
     task_id: int | None = None
     """The sender's task that this serves; for a wake, the task that it continues."""
-    background: bool = False
+    background: list[str] = Field(default=[], sa_type=JSON)
+    """The work that this task has started and waits for."""
     owed_since: int = 0
     """For an ask: the newest message when its recipient came to owe the answer."""
     reminded: bool = False
@@ -146,8 +148,6 @@ class Turn(Record, table=True):
     """The message that started it; None for the person's prompt or the program's own doing."""
     task_id: int | None = None
     steered: bool = False
-    inherited: bool = False
-    """Background work was going on when it started."""
     started: float = 0
     ended: float | None = None
 

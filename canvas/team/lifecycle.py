@@ -55,7 +55,7 @@ def _stop(ledger: Ledger, agent: Agent, phase: str, reason: str) -> None:
         for message in [*ledger.queues[agent.id].values(), *pending]:
             if message.kind in ("request", "command", "ask"):
                 _fail(ledger, message, reason)
-    agent.phase, agent.background = phase, False
+    agent.phase, agent.background = phase, []
     agent.current_id = agent.paused_id = None
     ledger.editors.pop(agent.id, None)
     ledger.touch(agent)

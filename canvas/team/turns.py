@@ -34,8 +34,9 @@ def handle(ledger: Ledger, agent: Agent, event: events.Event) -> None:
             files.used(ledger, agent, event.read, event.edited)
         case events.TurnEnded():
             _end(ledger, agent, event)
-        case events.BackgroundEnded():
-            _set_background(ledger, agent, False)
+        case events.BackgroundEnded(work):
+            for waiter in (agent, *ledger.running[agent.id].values()):
+                waiter.background = [name for name in waiter.background if name not in work]
         case events.TurnFailed(reason):
             _fail(ledger, agent, reason)
         case events.Interrupted():
@@ -60,7 +61,7 @@ def _start(ledger: Ledger, agent: Agent, event: events.TurnStarted) -> None:
     if turn:
         turn.steered |= by_person or (cause is not None and turn.cause_id is None)
     else:
-        turn = Turn(agent_id=agent.id, started=ledger.now, inherited=agent.background)
+        turn = Turn(agent_id=agent.id, started=ledger.now)
         ledger.turns[agent.id] = ledger.add(turn)
         if by_person and agent.paused_id:
             turn.task_id, agent.paused_id = agent.paused_id, None
@@ -131,7 +132,7 @@ def _end(ledger: Ledger, agent: Agent, event: events.TurnEnded) -> None:
         if agent.has_turns:
             ledger.record(agent, "said", text)
     _spend(ledger, cause)
-    _set_background(ledger, agent, event.background)
+    earlier, agent.background = agent.background, event.background
     if turn and task:
         # Kept as the answer for when the task waits for nothing more, which may be at once.
         if agent.has_turns:
@@ -139,14 +140,7 @@ def _end(ledger: Ledger, agent: Agent, event: events.TurnEnded) -> None:
             text += _STEERED * turn.steered
         task.answer, task.exit_status = text, event.exit_status
         # Background work that was going on before the task came is not the task's.
-        task.background = event.background and (task.background or not turn.inherited)
-
-
-def _set_background(ledger: Ledger, agent: Agent, going_on: bool) -> None:
-    agent.background = going_on
-    if not going_on:
-        for task in ledger.running[agent.id].values():
-            task.background = False
+        task.background = [w for w in event.background if w in task.background or w not in earlier]
 
 
 def _fail(ledger: Ledger, agent: Agent, reason: str) -> None:

@@ -29,6 +29,12 @@ def test_one_wake_brings_a_report_last_words_and_a_failure(lead):
     assert lead.view("lead").state == "idle"
 
 
+def test_a_model_is_told_whom_it_brought_in_and_who_has_a_task(lead):
+    entries = [op.NewAgent("a", provider="codex", task="review"), op.NewAgent("b", provider="grok")]
+    told = lead.do(op.Spawn(entries), by="lead").text.splitlines()
+    assert told[:2] == ["a (codex) has your task", "b (grok) is open, with no task"]
+
+
 def test_tasks_of_one_turn_form_one_batch_even_if_the_first_is_answered_early(lead):
     lead.spawn("a", by="lead", task="first")
     lead.answer("a", "one")
@@ -70,20 +76,24 @@ def test_waiting_does_not_hold_the_queue_and_each_report_finds_its_task(lead):
 def test_background_work_keeps_a_task_open(lead):
     delegate(lead, "a")
     lead.take("a")
-    lead.end("a", "started the build", background=True)
+    lead.end("a", "started the build", background=["build"])
     assert not lead.has_delivery("lead")
     lead.emit("a", events.TurnStarted(by_itself=True), events.TurnEnded("it passed"))
     assert "it passed" in lead.take("lead")
 
 
-def test_a_server_left_running_earlier_does_not_keep_a_later_task_open(lead):
+def test_a_task_waits_for_its_own_background_work_and_no_other(lead):
     lead.spawn("a", by="lead")
     lead.prompt("a")
-    lead.end("a", "server is up", background=True)
+    lead.end("a", "server is up", background=["server"])
     delegate(lead, "a")
     lead.take("a")
-    lead.end("a", "done", background=True)
-    assert "done" in lead.take("lead")
+    lead.end("a", "building", background=["server", "build"])
+    lead.prompt("a")
+    lead.end("a", "an answer to something else", background=["server", "build"])
+    assert not lead.has_delivery("lead")
+    lead.emit("a", events.TurnStarted(by_itself=True), events.TurnEnded("built", ["server"]))
+    assert "built" in lead.take("lead")
 
 
 def test_an_interrupted_task_holds_the_queue_until_the_person_continues_it(lead):

@@ -25,6 +25,7 @@ class Teamwork(RuleBasedStateMachine):
         self.rig = Rig(max_agents=4, max_tasks=12, conversation_budget=2)
         self.project, self.parent, self.shells = {}, {}, set()
         self.in_turn = {}
+        self.background = defaultdict(list)
         self.serial = self.read = 0
         self.accepted = defaultdict(list)
         """Recipient -> the tokens that were queued for it straight away, in order."""
@@ -120,7 +121,8 @@ class Teamwork(RuleBasedStateMachine):
         if name := self.pick(who, self.in_turn.__contains__):
             del self.in_turn[name]
             endings = {"fail": events.TurnFailed("error"), "interrupt": events.Interrupted()}
-            background = how == "background" and name not in self.shells
+            background = [self.token("work")] * (how == "background" and name not in self.shells)
+            self.background[name] += background
             self.rig.emit(name, endings.get(how, events.TurnEnded("words", background)))
 
     @rule(who=PICK)
@@ -283,8 +285,8 @@ class Teamwork(RuleBasedStateMachine):
                 if view.state == "needs-you":
                     self.in_turn[name] = self.token("turn")
                     self.rig.prompt(name)
-                elif view.state == "working" or self.rig.ledger.agent(view.id).background:
-                    self.rig.emit(name, events.BackgroundEnded())
+                elif work := self.background.pop(name, None):
+                    self.rig.emit(name, events.BackgroundEnded(work))
             while self.rig.offered or self.in_turn:
                 self.confirm(0)
                 self.end_turn(0, "end")

@@ -57,8 +57,6 @@ class Turns:
         if not self._cli.busy:
             self._reported = self.status.state == "working"
             self._last_words, self._old_interruption = None, True
-            if not by_itself:
-                self._background.new_task()
         self._cli.turn_started(prompt, delivery=delivery, by_itself=by_itself)
 
     def on_stop(self, hook: Mapping[str, Any]) -> None:

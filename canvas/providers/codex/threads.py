@@ -201,8 +201,6 @@ class Threads:
             self._prompt_taken(delivery.text, delivery.id)
 
     def _prompt_taken(self, text: str, delivery: int | None = None) -> None:
-        if not self._cli.busy:
-            self._background.new_task()
         self._cli.turn_started(text, delivery=delivery)
 
     def _turn_completed(self, thread: str, turn: Json) -> None:
