@@ -148,8 +148,9 @@ async def _serve_hook(scope: Scope, receive: Receive, send: Send) -> None:
     caller: Caller = request.state.caller
     response: Response
     try:
-        payload = msgspec.json.decode(await request.body(), type=dict[str, Any])
-    except (msgspec.DecodeError, UnicodeDecodeError, ClientDisconnect) as error:
+        # Not msgspec's decoder: it refuses the half emoji that a CLI leaves when it cuts a text.
+        payload = msgspec.convert(await request.json(), dict[str, Any])
+    except (ValueError, msgspec.ValidationError, RecursionError, ClientDisconnect) as error:
         response = PlainTextResponse(f"A hook takes one JSON object: {error}", 400)
     else:
         response = JSONResponse(await caller.program.on_hook(payload, request.headers))

@@ -48,11 +48,20 @@ def test_a_line_cannot_hide_its_end_behind_blanks(canvas, lead, window):
 def test_an_agent_in_a_read_only_mode_brings_in_only_whom_the_person_allows(canvas, lead, window):
     # With no transcript to tell its mode, it counts as read-only.
     stand_in.hook(*lead.access, "PreToolUse", tool_name="mcp__canvas__bring_in", transcript_path="")
-    for name, keys in (("ada", REFUSE), ("bo", ALLOW)):
+    for name, keys in (("ada", REFUSE), ("bo", ALLOW), ("cy", ALWAYS)):
         lead.call("bring_in", agents=[{"name": name, "task": "edit it"}])
         answer(canvas, window, keys, "Bring in colleagues?", f"┃ {name} (played): edit it")
     assert "edit it" in Agent(canvas, "bo").next_prompt()
-    assert [agent["name"] for agent in canvas.json("cast")] == ["lead", "bo"]
+    lead.call("bring_in", agents=[{"name": "di"}])
+    assert [agent["name"] for agent in canvas.json("cast")] == ["lead", "bo", "cy", "di"]
+
+
+def test_the_hubs_files_hold_no_token(canvas, lead):
+    lead.call("cast")
+    token = lead.access[1].encode()
+    assert len(token) > 30 and b"127.0.0.1" not in token
+    for name in ("hub.log", "canvas.db", "canvas.db-wal"):
+        assert token not in (canvas.data / name).read_bytes()
 
 
 def test_each_brake_asks_and_lets_go(canvas, lead, window):

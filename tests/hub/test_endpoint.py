@@ -106,6 +106,8 @@ def test_an_oversized_body_is_refused_before_it_is_read(served, path, limit):
 def test_a_hook_is_answered_by_the_agents_program(served):
     status, body = served.post("/hook", '{"a": 1}', **{"X-Mark": "m"})
     assert (status, json.loads(body)) == (200, {"saw": {"a": 1}, "mark": "m"})
+    half_an_emoji = '{"a": "\\ud83d", "a": "the later one is echoed"}'
+    assert served.post("/hook", half_an_emoji, **{"X-Mark": "m"})[0] == 200
     assert served.post("/hook", "[1]")[0] == served.post("/hook", b'{"\xff')[0] == 400
 
 

@@ -105,3 +105,20 @@ def test_a_team_file_opens_its_agents_unless_they_are_open(canvas):
         ("server", "command"),
     ]
     assert canvas.transcript("a") == ["← you (request): echo once"]
+
+
+def test_of_two_replies_racing_for_the_last_message_one_passes(canvas):
+    api = canvas.project("api")
+    canvas.settings("conversation_budget: 2")
+    canvas.shells("a")
+    canvas.shells("far", cwd=api)
+    canvas.run("let", "a", "talk", "to", "far", "on", "the", "api")
+    printed(canvas, "a", "canvas reply 1 --topic fact first")
+    reply = ("r", "canvas reply 1 --topic fact last", "--wait")
+    with (
+        started(canvas, "msg", "a", *reply) as near,
+        started(canvas, "msg", "far", *reply, cwd=api) as far,
+    ):
+        outputs = [process.communicate(timeout=60)[0] for process in (near, far)]
+    assert sorted("has used its budget" in output for output in outputs) == [False, True]
+    assert len(canvas.json("conversations")[0]["messages"]) == 2

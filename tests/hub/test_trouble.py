@@ -104,3 +104,14 @@ def test_a_database_that_is_locked_for_a_while_ends_no_agent(canvas):
         assert "database is locked" in canvas.run("cast", check=False).stderr
         assert not (canvas.folder / "stored").exists()
     until((canvas.folder / "stored").exists)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="sets a limit on another process")
+def test_a_database_that_cannot_grow_refuses_the_message_and_recovers(canvas):
+    hub = canvas.hub()
+    usual = hub.rlimit(psutil.RLIMIT_FSIZE)
+    hub.rlimit(psutil.RLIMIT_FSIZE, ((canvas.data / "canvas.db-wal").stat().st_size, usual[1]))
+    refused = canvas.run("msg", "calm", "info", "unstored " * 10_000, check=False)
+    hub.rlimit(psutil.RLIMIT_FSIZE, usual)
+    assert refused.returncode == 1 and "Nothing was changed" in refused.stderr
+    assert not any("unstored" in line for line in canvas.transcript("calm"))

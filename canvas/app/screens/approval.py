@@ -25,6 +25,7 @@ TITLES = {
 }
 _REFUSE = Button("refuse", "Refuse", "$error")
 _ALLOW = Button("allow", "Allow", "$success")
+_ALWAYS = Button("always", "Always", "$warning")
 
 
 class Approval(ApprovalDialog):
@@ -111,11 +112,15 @@ def _request(desk: Desk, approval: ApprovalView) -> Request:
                 _term("Always", f"also runs {who}'s later lines, without asking"),
             ]
             colour = "$warning"
-            buttons.append(Button("always", "Always", "$warning"))
+            buttons.append(_ALWAYS)
         case "bring_in":
             label = f"{who} is in a plan or read-only mode, and wants to bring in"
-            terms = [_term("Allow", "starts them; they may change files")]
+            terms = [
+                _term("Allow", "starts them; they may change files"),
+                _term("Always", f"also lets {who} bring in others, without asking"),
+            ]
             colour = "$warning"
+            buttons.append(_ALWAYS)
         case "brake":
             label = f"What is held for {who}"
             terms = [_term("Allow", "lets it go ahead"), _term("Refuse", f"tells {who} no")]
