@@ -122,8 +122,11 @@ class Shell(LineProgram):
     async def _reset_editor(self) -> None:
         """The line is empty, but a pending Esc or vi's command mode would garble the next one."""
         self._draft.awaits_key = False
+        await self._abandon_line()
+
+    async def _abandon_line(self) -> None:
         before = self._last_mark, self.last_input
-        # bash loses a Ctrl+C that comes while it waits to see what follows an Esc.
+        # bash loses a Ctrl+C that comes while it draws a prompt, or waits for what follows an Esc.
         for _attempt in range(3):
             self.press("ctrl+c")
             if await self._within(
@@ -148,7 +151,7 @@ class Shell(LineProgram):
             self._draft.filled = True
             if self._phase == "typed":
                 self._phase = "between"
-                self.press("ctrl+c")
+                self.host.run_task(self._abandon_line())
 
     def _prompt_drawn(self, traits: list[str]) -> None:
         # A prompt is also drawn again, with its line, when the panel is resized.
