@@ -57,14 +57,17 @@ def main():
     chosen = options.parse(options.parser(__doc__, MEASURES, repeat=3), MEASURES)
     versions, load = prepare(chosen.names), os.getloadavg()[0]
     samples = defaultdict(list)
-    for name in options.turns(chosen):
+
+    def measure(name):
         for contender, figures in MEASURES[name]().items():
             for figure, found in figures.items():
                 samples[name, contender, figure] += found
-    rows = [cells(row, samples) for row in ROWS if row.measure in chosen.names]
+
+    failed = options.take_turns(chosen, measure)
+    rows = [cells(row, samples) for row in ROWS if (row.measure, "Canvas", row.figure) in samples]
     print(report.table(HEADING, rows))
-    print(f"\n{', '.join([report.machine(load), *versions])}. Repeats: {chosen.repeat}.")
-    return any("**no**" in row for row in rows)
+    print(f"\n{', '.join([report.machine(load), *versions])}. {options.summary(chosen, failed)}")
+    return bool(failed) or any("**no**" in row for row in rows)
 
 
 if __name__ == "__main__":

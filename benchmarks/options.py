@@ -4,6 +4,7 @@ import argparse
 import signal
 import sys
 import time
+import traceback
 
 
 def parser(description, measures, repeat):
@@ -27,10 +28,20 @@ def parse(made, measures):
     return chosen
 
 
-def turns(chosen):
-    """The names in the order to measure them, with progress on standard error."""
+def take_turns(chosen, measure):
+    """Call `measure` with each name in turn. Gives the names that failed; the rest go on."""
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that it tidies up
-    names, start = chosen.names * chosen.repeat, time.monotonic()
+    names, start, failed = chosen.names * chosen.repeat, time.monotonic(), []
     for number, name in enumerate(names, 1):
         print(f"{time.monotonic() - start:4.0f} s  {number}/{len(names)} {name}", file=sys.stderr)
-        yield name
+        try:
+            measure(name)
+        except Exception:
+            traceback.print_exc()
+            failed.append(name)
+    return failed
+
+
+def summary(chosen, failed):
+    failures = f" These turns failed and gave no figures: {', '.join(failed)}." if failed else ""
+    return f"Repeats: {chosen.repeat}.{failures}"

@@ -8,7 +8,7 @@ import time
 from ptyprocess import PtyProcess
 
 COLUMNS, ROWS = 200, 50
-PATIENCE = 90
+PATIENCE = 60
 
 _QUERY = re.compile(
     rb"\x1b(?:\[(?:[>=]?0?c|[56]n|1[468]t|>0?q|\?u|\?\d+\$p)|\](?:1[01]|4;\d+);\?(?:\x07|\x1b\\))"

@@ -1,6 +1,7 @@
 """Times each feature through each door, at its usual size and at ten times that."""
 
 import os
+import sys
 from collections import defaultdict
 from functools import partial
 from pathlib import Path
@@ -36,10 +37,13 @@ def main():
 
     load = os.getloadavg()[0]
     samples = defaultdict(lambda: defaultdict(lambda: defaultdict(list)))
-    for name in options.turns(chosen):
-        for scale in SCALES:
-            for title, unit, sample in measures[name](scale):
-                samples[name][title, unit][scale].append(sample)
+
+    def measure(name):
+        found = [(scale, *row) for scale in SCALES for row in measures[name](scale)]
+        for scale, title, unit, sample in found:
+            samples[name][title, unit][scale].append(sample)
+
+    failed = options.take_turns(chosen, measure)
     rows = []
     for name, figures in samples.items():
         rows.append([f"**{MEASURES[name].__doc__.rstrip('.')}**", "", "", ""])
@@ -48,8 +52,9 @@ def main():
             growth = f"{tenfold / usual:.1f}" if usual else ""
             rows.append([title, report.figure(usual, unit), report.figure(tenfold, unit), growth])
     print(report.table(["Measure", "Usual", "Ten times", "Ratio"], rows))
-    print(f"\n{report.machine(load)}. Repeats: {chosen.repeat}.")
+    print(f"\n{report.machine(load)}. {options.summary(chosen, failed)}")
+    return bool(failed)
 
 
 if __name__ == "__main__":
-    main()
+    sys.exit(main())

@@ -1,6 +1,7 @@
 """The three doors, timed. Each call gives a row's (title, unit, sample)."""
 
 import json
+import re
 import sys
 import time
 
@@ -15,6 +16,8 @@ from tests.window import BAR_KEY
 
 ESCAPE = "\x1b[27u"
 _QUIET_SECONDS = 0.1
+_HINT = re.compile(r"command bar|Ctrl\+K palette")
+"""The first shows while a panel has the keys, and the second while the bar has."""
 
 
 class Window(Outer):
@@ -50,7 +53,7 @@ class Window(Outer):
     def bar(self, line, text, title=None):
         """From the Enter behind this line."""
         self.drain(_QUIET_SECONDS)
-        if "Ctrl+K palette" not in self.text():
+        if self.until(lambda: _HINT.search(self.text()), "the key hints")[0] == "command bar":
             self.send(BAR_KEY)
         self.send(line)
         return self.time(title or f"`{line}`", "\r", text)
