@@ -35,7 +35,8 @@ def handle(ledger: Ledger, agent: Agent, event: events.Event) -> None:
         case events.TurnEnded():
             _end(ledger, agent, event)
         case events.BackgroundEnded(work):
-            for waiter in (agent, *ledger.running[agent.id].values()):
+            waiters: list[Agent | Message] = [agent, *ledger.running[agent.id].values()]
+            for waiter in waiters:
                 waiter.background = [name for name in waiter.background if name not in work]
         case events.TurnFailed(reason):
             _fail(ledger, agent, reason)
