@@ -14,6 +14,7 @@ from tests.agents.model import call, fail, say
 from tests.agents.person import DIALOG_GUARD, KEY_GAP, PATIENCE
 from tests.agents.turns import asked, wait_asked
 from tests.harness import until
+from tests.repositories import repository
 
 pytestmark = [pytest.mark.agents, pytest.mark.timeout(400)]
 
@@ -54,6 +55,27 @@ def test_a_task_waits_behind_the_trust_dialog(codex, canvas, model, person, comm
     person.press("ada", b"\r")
     assert "mcp__canvas.report" in wait_asked(model, "the first task").tools
     person.wait_state("ada", "idle")
+
+
+@pytest.mark.parametrize("command", [["codex"], WITHOUT_APP_SERVER], ids=["relayed", "plain"])
+def test_a_worktree_is_trusted_only_if_its_main_checkout_is(codex, canvas, model, person, command):
+    repository(canvas.folder)
+    provider = canvas.own_provider("codex", command=command)
+    settings = codex.settings()
+    before = settings.read_text()
+    canvas.run("spawn", "ada", "--provider", provider, "--worktree")
+    person.open()
+    person.wait_state("ada", "idle")
+    worktree = Path(person.agents["ada"].folder)
+    model.script("make it", codex.edit(worktree / "made"))
+    assert "changed files: made" in person.ask("ada", "make it")
+    assert settings.read_text() == before
+
+    codex.folders = []
+    codex.settings()
+    canvas.run("spawn", "bob", "--provider", provider, "--worktree")
+    person.wait_state("bob", "needs-you")
+    person.wait_note("bob", "trust this folder")
 
 
 def test_a_sign_in_screen_needs_the_person(codex, canvas, person):

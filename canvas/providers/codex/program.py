@@ -13,6 +13,7 @@ from canvas.protocol.program import Delivery
 from canvas.providers.codex import flags, relay
 from canvas.providers.codex.hooks import Hooks, hook_flags
 from canvas.providers.codex.threads import UNSAVED, Threads
+from canvas.providers.codex.trust import trust_flags
 from canvas.providers.codex.tui import CodexTui
 from canvas.providers.interface import Host, Launch
 
@@ -36,13 +37,14 @@ class Codex(CodexTui):
 
     async def start(self) -> None:
         launch = self.launch
-        given = flags.split(launch.args)
+        args = [*trust_flags(launch), *launch.args]
+        given = flags.split(args)
         try:
             async with asyncio.timeout(_SERVER_PATIENCE):
                 if given and await self._has_app_server():
                     options = await self._start_server(given)
                 else:
-                    options = [*launch.args, *flags.tool_flags(launch.url), *hook_flags(launch.url)]
+                    options = [*args, *flags.tool_flags(launch.url), *hook_flags(launch.url)]
         except TimeoutError:
             raise CanvasError("Codex's app-server did not start") from None
         if model := launch.model or (self._threads and given and given.model):
