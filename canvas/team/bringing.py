@@ -160,12 +160,16 @@ def _bring(ledger: Ledger, standing: Standing, arrivals: list[_Arrival]) -> Resu
     else:
         admit(ledger, agents, tasks)
     held = {task.recipient for task in tasks if task.status == "pending"}
-    lines = [
-        f"{agent.name}: pending, the person has to approve it first"
-        if gate or agent.name in held
-        else agent.name
-        for agent in agents
-    ]
+    tasked = {task.recipient for task in tasks}
+    lines = []
+    for agent in agents:
+        if gate or agent.name in held:
+            lines.append(f"{agent.name}: pending, the person has to approve it first")
+        elif origin and origin.has_turns:
+            given = "has your task" if agent.name in tasked else "is open, with no task"
+            lines.append(f"{agent.name} ({agent.provider}) {given}")
+        else:  # A script takes the name as it is.
+            lines.append(agent.name)
     data = [views.agent(ledger, agent) for agent in agents]
     return Result("\n".join([*lines, *messages.wake_notice(tasks)]), data)
 

@@ -5,7 +5,7 @@ from sqlmodel import col, func, select
 from sqlmodel.sql.expression import SelectOfScalar
 
 from canvas.base.errors import CanvasError
-from canvas.base.text import one_line
+from canvas.base.text import counted, one_line
 from canvas.protocol import operations as op
 from canvas.protocol.operations import Result
 from canvas.protocol.views import AgentView, Line, Reading
@@ -122,7 +122,7 @@ def read(ledger: Ledger, standing: Standing, operation: op.Read) -> Result:
 
 def _render(reading: Reading, page: int, brief: bool) -> str:
     agent = reading.agent
-    facts = [agent.provider, agent.state, f"{reading.turns} turns", agent.folder]
+    facts = [agent.provider, agent.state, counted(reading.turns, "turn"), agent.folder]
     if agent.parent:
         facts.insert(2, f"brought in by {agent.parent}")
     if agent.branch:

@@ -30,9 +30,9 @@ def test_one_wake_brings_a_report_last_words_and_a_failure(lead):
 
 
 def test_a_model_is_told_whom_it_brought_in_and_who_has_a_task(lead):
-    entries = [op.NewAgent("a", provider="codex", task="review"), op.NewAgent("b", provider="grok")]
+    entries = [op.NewAgent("a", task="review"), op.NewAgent("b")]
     told = lead.do(op.Spawn(entries), by="lead").text.splitlines()
-    assert told[:2] == ["a (codex) has your task", "b (grok) is open, with no task"]
+    assert told[:2] == ["a (claude) has your task", "b (claude) is open, with no task"]
 
 
 def test_tasks_of_one_turn_form_one_batch_even_if_the_first_is_answered_early(lead):
