@@ -25,6 +25,8 @@ class _Box(NamedTuple):
 _PLAIN = _Box("─", "│", "╭╮", "├┤", "╰╯")
 _TYPING = _Box("━", "┃", "┏┓", "┠┨", "┗┛")
 _CALLING = _Box("═", "║", "╔╗", "╟╢", "╚╝")
+LEAST_TERMINAL = 8
+"""Rows. With fewer, an agent CLI cuts its input box off, and nothing can safely be typed there."""
 
 
 class Panel:
@@ -46,6 +48,7 @@ class Panel:
         x, y, width, height = region.x + 1, region.y + 1, region.width - 2, region.height - 2
         roomy = height >= 6
         digest = min(max((height - 2) // 4, 1), 6) + 1 if self.transcript.entries and roomy else 0
+        digest = min(digest, max(height - LEAST_TERMINAL, 2))
         taken = max(height * 3 // 4, digest) if self.expanded and roomy else digest
         self.terminal_size = (width, height - digest)
         self.terminal.width, self.terminal.height = width, height - taken

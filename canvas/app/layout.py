@@ -6,7 +6,7 @@ from typing import NamedTuple
 from msgspec import Struct
 from textual.geometry import Region
 
-LEAST_WIDTH, LEAST_HEIGHT = 50, 11
+LEAST_WIDTH, LEAST_HEIGHT = 50, 12
 """The smallest panel worth having, with its frame."""
 _ROSTER_WIDTH = 28
 _LEAST_ROSTER = 20

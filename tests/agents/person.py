@@ -16,7 +16,6 @@ from canvas.protocol.client import connect
 from canvas.protocol.wire import Answer, Call, Hello, Unpacker, pack
 from tests.harness import until
 
-SIZE = (120, 40)
 PATIENCE = 90
 KEY_GAP = 0.3
 """Seconds between separate keys: sent closer, Esc and the next key read as one sequence."""
@@ -33,6 +32,8 @@ class Person:
 
     def __init__(self, canvas):
         self.canvas = canvas
+        self.size = (120, 40)
+        """Of every terminal."""
         self.agents = {}
         self.states = collections.defaultdict(list)
         """Each agent's states so far, in order."""
@@ -124,7 +125,7 @@ class Person:
         self.press(name, b"\r")
 
     def wheel_up(self, name):
-        self._send(screen.Mouse(self._look_at(name), 64, SIZE[0] // 2, SIZE[1] // 3))
+        self._send(screen.Mouse(self._look_at(name), 64, self.size[0] // 2, self.size[1] // 3))
 
     def screen(self, name):
         return self._text(self._look_at(name))
@@ -153,7 +154,7 @@ class Person:
 
     def _look_at(self, name):
         agent = until(lambda: self.agents.get(name), f"{name} exists").id
-        sizes = {other.id: SIZE for other in list(self.agents.values()) if other.active}
+        sizes = {other.id: self.size for other in list(self.agents.values()) if other.active}
         if (view := screen.View(sizes, agent)) != self._view:
             self._view = view
             self._send(view)

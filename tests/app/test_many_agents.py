@@ -75,6 +75,20 @@ def test_an_agent_that_needs_you_is_counted_announced_and_one_key_away(canvas):
         assert probe.heard == b""
 
 
+def test_a_short_panel_that_needs_you_points_to_zoom(canvas):
+    canvas.shells("ada")
+    (canvas.home / ".bashrc").write_text("read -p 'go on? ' answer\n")
+    canvas.run("spawn", "bo", "--provider", "shell")
+    with Window(canvas, size=(90, 26)) as window:
+        window.wait_for("1 needs you", timeout=60)
+        assert "shows more" not in window.text()
+        window.press("alt+n")
+        window.wait_for(":zoom shows more")
+        window.click(*window.find(":zoom shows more"))
+        until(lambda: "1 ada" not in window.text(), window.text)
+        assert "shows more" not in window.text()
+
+
 def test_a_project_without_panels_says_what_to_do(canvas):
     canvas.shells("ada")
     with Window(canvas) as window:

@@ -4,7 +4,9 @@ import re
 
 from canvas.terminal.emulator import Emulator
 
-_COMPOSER = re.compile(r"╭─.*╮\n *│ ❯(?P<draft>.*(?:\n *│.*)*)\n *╰─.*╯")
+# A short panel squeezes the box's lower edge out, and then draws its upper one through the text.
+# If that hides lines of the draft, a scroll bar stands in the row.
+_COMPOSER = re.compile(r"(?:╭─.*╮\n *│ |│─)❯(?P<draft>.*(?:\n *│.*)*)")
 _START_SCREENS = {
     "Do you trust the contents": "asks whether you trust this folder",
     "ctrl+q  quit": "needs you to log in",
@@ -14,13 +16,13 @@ _START_SCREENS = {
 def draft(emulator: Emulator) -> str | None:
     """What stands in the composer, or None while there is no composer."""
     boxes = list(_COMPOSER.finditer("\n".join(emulator.lines())))
-    return boxes[-1]["draft"].replace("│", "").strip(" ") if boxes else None
+    return boxes[-1]["draft"].replace("│", "").strip(" ─") if boxes else None
 
 
 def prompt_is_empty(emulator: Emulator) -> bool:
     """The cursor is shown only while the composer has the keyboard."""
     cursor = emulator.cursor
-    at_start = emulator.lines()[cursor.y][: cursor.x].strip() == "│ ❯"
+    at_start = emulator.lines()[cursor.y][: cursor.x].strip() in ("│ ❯", "│─❯")
     return not cursor.hidden and at_start and draft(emulator) == ""
 
 
