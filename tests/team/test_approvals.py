@@ -109,7 +109,7 @@ def test_always_for_colleagues_does_not_cover_lines(lead):
     lead.emit("lead", events.ModeChanged(True))
     lead.spawn("a", by="lead")
     lead.decide(True, always=True)
-    assert lead.spawn("b", by="lead").text == "b"
+    assert lead.spawn("b", by="lead").text.startswith("b (claude) is open")
     assert lead.send("a", "command", "!rm -r .", by="lead").data.pending == ["a"]
 
 
