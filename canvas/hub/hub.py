@@ -22,6 +22,7 @@ from canvas.hub.windows import Windows
 from canvas.protocol.operations import Operation, Result
 from canvas.protocol.views import Stopping, Update
 from canvas.providers.interface import Program
+from canvas.store.database import checkpoint
 from canvas.team import effects, lifecycle, queues
 from canvas.team.team import Team
 
@@ -68,7 +69,7 @@ class Hub:
             task.cancel()
         endings = [session.end() for session in self._sessions.values()]
         await asyncio.gather(self.children.end_all(), *endings, *self._endings.values())
-        await asyncio.wait([self.rules.run(lambda _: None)])
+        await asyncio.wait([self.rules.run(lambda ledger: checkpoint(ledger.session))])
 
     def _carry_out(self, effect: effects.Effect) -> None:
         if self._stopping:

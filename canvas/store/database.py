@@ -7,7 +7,7 @@ from pathlib import Path
 
 from sqlalchemy import Engine, StaticPool, create_engine
 from sqlalchemy.exc import DBAPIError
-from sqlmodel import SQLModel
+from sqlmodel import Session, SQLModel
 
 from canvas.base.errors import CanvasError
 from canvas.store import search
@@ -59,6 +59,11 @@ def open_database(path: Path | str) -> Engine:
     except (DBAPIError, sqlite3.Error) as error:
         raise store_error(error, path) from error
     return engine
+
+
+def checkpoint(session: Session) -> None:
+    """Move the write-ahead log into the database, so that the one file holds everything."""
+    session.connection().exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)")
 
 
 def migrate(engine: Engine, revision: str) -> None:

@@ -98,8 +98,7 @@ def test_a_damaged_database_is_named_and_left_alone(canvas, damage):
     canvas.run("stop")
     until(lambda: gone(hub))
     path = canvas.data / "canvas.db"
-    with closing(sqlite3.connect(path)) as connection:
-        connection.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+    assert path.with_name("canvas.db-wal").stat().st_size == 0
     broken = b"not a database" * 100 if damage == "junk" else path.read_bytes()[:9000]
     path.write_bytes(broken)
     done = canvas.run("cast", check=False)
