@@ -11,15 +11,18 @@ from pathlib import Path
 import psutil
 import pytest
 
+from canvas.app.layout import LEAST_WIDTH
 from canvas.protocol import operations
 from tests.agents.model import call, fail, say
 from tests.agents.person import DIALOG_GUARD, PATIENCE
 from tests.agents.turns import asked, wait_asked
 from tests.harness import gone, until
+from widgets.panel import LEAST_TERMINAL
 
 pytestmark = [pytest.mark.agents, pytest.mark.timeout(400)]
 
 SHIFT_ENTER = b"\x1b[13;2u"
+UP, LEFT, DELETE = b"\x1b[A", b"\x1b[D", b"\x1b[3~"
 
 
 def test_a_first_task_finds_the_tools_loaded_and_needs_no_permission(cli, canvas, model, person):
@@ -241,3 +244,41 @@ def test_a_read_only_agents_colleague_needs_the_persons_approval(cli, model, per
     until(lambda: person.approvals, "a question for the person", PATIENCE)
     assert [approval.kind for approval in person.approvals] == ["bring_in"]
     assert not any(agent.active for name, agent in person.agents.items() if name != "ada")
+
+
+def test_in_the_smallest_panel_a_command_is_typed_but_not_over_a_draft(cli, model, person):
+    person.size = (LEAST_WIDTH - 2, LEAST_TERMINAL)
+    person.spawn("ada", cli.name)
+    until(lambda: person.screen("ada").strip(), "it is on screen, at that size")
+    model.script("say something", say("\n\n".join(["the walrus"] * 20)))
+    person.ask("ada", "say something")
+
+    # The cursor ends on an empty first line, and the panel may have no room for the second.
+    person.press("ada", SHIFT_ENTER)
+    person.type("ada", "Q")
+    person.press("ada", UP, LEFT)
+    command = person.begin_request("ada", cli.new_conversation)
+    person.wait_note("ada", "waits for an empty prompt")
+    person.press("ada", DELETE, DELETE)
+    assert command().status == "done"
+    person.ask("ada", "and now")
+    assert "the walrus" not in wait_asked(model, "and now").text
+
+
+@pytest.mark.parametrize(("name", "server"), [("codex", "app-server"), ("grok", "leader")])
+def test_a_killed_helper_server_fails_the_task_and_leaves_no_process(
+    name, server, use, canvas, model, person
+):
+    model.script("think hard", say("", wait=threading.Event()))
+    person.spawn("ada", use(name).name)
+    answer = person.begin_request("ada", "think hard")
+    wait_asked(model, "think hard")
+    hub = canvas.hub()
+    family = hub.children(recursive=True)
+    next(child for child in hub.children() if server in child.cmdline()).kill()
+    assert answer().status == "failed"
+    person.wait_state("ada", "failed")
+    until(lambda: all(map(gone, family)), lambda: f"{family} have ended")
+
+    person.do(operations.Recall("ada"))
+    assert person.ask("ada", "back again") == "ok"

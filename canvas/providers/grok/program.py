@@ -1,5 +1,9 @@
 """The `grok` provider: chooses a mode, and gives the hub one face for both."""
 
+import asyncio
+import contextlib
+import os
+import signal
 import uuid
 from collections.abc import Mapping
 from typing import Any
@@ -48,6 +52,7 @@ class Grok(AgentCli):
             environment = PLAIN_VARIABLES | environment
         self.open_terminal(argv, environment)
         self.host.run_task(self._watch_start_screens())
+        self.host.run_task(self._repeat_size())
 
     async def deliver(self, delivery: Delivery) -> None:
         if delivery.kind == "slash":
@@ -98,3 +103,14 @@ class Grok(AgentCli):
             if reason := screen.start_screen(self.terminal.emulator):
                 self.dialog_opened(reason)
             await self.next_change()
+
+    async def _repeat_size(self) -> None:
+        """It can miss a resize while it starts, and then has no room for its composer.
+
+        Nothing shows when it begins to listen, but it does by the end of its first turn.
+        """
+        await self.until(lambda: self.busy)
+        await self.until(lambda: not self.busy)
+        await asyncio.sleep(self.settling)
+        with contextlib.suppress(OSError):
+            os.killpg(self.terminal.pid, signal.SIGWINCH)
