@@ -91,10 +91,12 @@ class Hub:
             case effects.Withdraw(message):
                 if task := self._by_message.get(message):
                     task.cancel()
-            case effects.Interrupt(agent) | effects.Inform(agent):
+            case effects.Interrupt(agent):
                 if (session := self._sessions.get(agent)) and session.live:
-                    interrupt = isinstance(effect, effects.Interrupt)
-                    session.run_task(session.program.interrupt() if interrupt else session.inform())
+                    session.run_task(session.program.interrupt())
+            case effects.Inform(agent):
+                if session := self._sessions.get(agent):
+                    session.inform()
             case effects.RunShell() | effects.Perform():
                 self._track(effect.message, asyncio.create_task(self._run_line(effect)))
             case effects.RemoveWorktree():

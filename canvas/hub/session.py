@@ -6,6 +6,7 @@ import logging
 import os
 import secrets
 import shutil
+import sys
 import tempfile
 from collections.abc import Awaitable, Callable, Coroutine, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -23,7 +24,15 @@ from canvas.hub.rules import Rules
 from canvas.hub.screens import Screens
 from canvas.hub.surroundings import Surroundings
 from canvas.hub.tools import PRIMER
-from canvas.protocol.program import Context, Delivery, Event, Ready, TurnEnded
+from canvas.protocol.program import (
+    Context,
+    Delivery,
+    Event,
+    Interrupted,
+    Ready,
+    TurnEnded,
+    TurnFailed,
+)
 from canvas.providers.interface import Launch, Program
 from canvas.store.database import StoreError
 from canvas.store.tables import Agent
@@ -73,6 +82,8 @@ class Session:
         self._tasks: set[asyncio.Task[None]] = set()
         self._backlog: asyncio.Task[None] | None = None
         self._was_ready = False
+        self._informed, self._found_none_at = 0, -1
+        """How often context has been added, and that count when none was last found pending."""
         self._ending: asyncio.Task[None] | None = None
         self.run_task(self._launch(before, services.screens.has_windows))
 
@@ -140,18 +151,30 @@ class Session:
             if isinstance(event, TurnEnded):
                 self.look_at_worktree()
             self._tell(lambda ledger, agent: turns.handle(ledger, agent, event))
+            if isinstance(event, TurnEnded | TurnFailed | Interrupted) and self.program.has_turns:
+                self._informed += 1  # Info may have been queued behind that turn.
+                self.run_task(self._look_ahead())
+
+    async def _look_ahead(self) -> None:
+        await self.context(sys.maxsize)
 
     async def stored(self) -> None:
         await self.caught_up()
         await self._services.rules.stored()
 
     async def context(self, limit: int) -> Context | None:
+        # Every prompt asks, and its model request waits for the answer. Mostly there is none.
+        if self._informed == self._found_none_at:
+            return None
+        agent, informed = self.start.agent, self._informed
         await self.caught_up()
-        agent = self.start.agent
         try:
-            return await self._services.rules.run(lambda x: context.for_model(x, agent, limit))
+            found = await self._services.rules.run(lambda x: context.for_model(x, agent, limit))
         except StoreError:
             return None  # It stays pending. A full disk is no reason to end the agent.
+        if not found:
+            self._found_none_at = informed
+        return found
 
     def open_terminal(self, argv: Sequence[str], environment: Mapping[str, str]) -> Terminal:
         screens, agent = self._services.screens, self.start.agent
@@ -195,8 +218,13 @@ class Session:
             reason = str(error)
             self._tell(lambda ledger, _: queues.undelivered(ledger, delivery.id, reason))
 
-    async def inform(self) -> None:
-        self.program.inform()
+    def inform(self) -> None:
+        async def tell() -> None:
+            self.program.inform()
+
+        self._informed += 1
+        if self.live:
+            self.run_task(tell())
 
     def look_at_worktree(self) -> None:
         """Have the rules know what has changed there, before any later event."""
@@ -282,7 +310,7 @@ class Session:
 
     def _trouble(self) -> str:
         if self._was_ready:
-            return "failed"
+            return "broke down"
         return "could not be resumed" if self.start.memory else "could not start"
 
     async def _watch(self, terminal: Terminal) -> None:
