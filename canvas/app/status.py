@@ -12,9 +12,6 @@ from widgets.status_line import Hint, status_row
 if TYPE_CHECKING:
     from canvas.app.window import Window
 
-_DIALOG_ROWS = 16
-"""In a shorter terminal, an agent CLI may leave out part of its dialog, or all of it."""
-
 
 class Status:
     def __init__(self, window: "Window") -> None:
@@ -68,9 +65,6 @@ class Status:
         if not window.painting.typing:
             meanings[:2] = [("bar", "back to panel"), ("palette_outside", "palette")][not count :]
         hints = []
-        if self._may_hide_a_dialog():
-            hints.append((":zoom", "shows more"))
-            self._actions[" ".join(hints[0])] = "zoom"
         for action, words in meanings:
             for hint in window.keymap.hints((action, words)):
                 self._actions[" ".join(hint)] = action
@@ -80,13 +74,6 @@ class Status:
         if count > 1 and (first := window.keymap.hints(("panel_1", "panel"))):
             hints.append((f"{first[0][0]}…{count}", "panel"))
         return hints + window.keymap.hints(("scroll", "scroll"))
-
-    def _may_hide_a_dialog(self) -> bool:
-        workspace = self._window.workspace
-        panel = workspace.panels.get(workspace.arrangement.focus or 0)
-        if not panel or panel.region.height >= workspace.area.height:
-            return False
-        return panel.header.state == "needs-you" and panel.terminal_size[1] < _DIALOG_ROWS
 
     def _alerts(self) -> list[str]:
         board = self._window.board

@@ -21,6 +21,9 @@ from widgets.rows import Placed, Row
 from widgets.status_line import hint_row
 from widgets.transcript import TranscriptView
 
+_DIALOG_ROWS = 16
+"""In a shorter terminal, an agent CLI may leave out part of its dialog, or all of it."""
+
 _EMPTY = "No agent is open here."
 _STARTERS = [
     (":spawn", "opens an agent"),
@@ -84,10 +87,21 @@ class Workspace:
         self.arrange()  # A panel's first line makes room for its transcript.
 
     def arrange(self) -> None:
-        self.plan = layout.plan(self.arrangement, self.arrangement.order, self.area)
+        self._place(self.arrangement)
+        if self._may_hide_a_dialog():  # Enter would answer a question that the person cannot read.
+            self._place(msgspec.structs.replace(self.arrangement, zoom=True))
+        self.changed()
+
+    def _place(self, arrangement: layout.Arrangement) -> None:
+        self.plan = layout.plan(arrangement, arrangement.order, self.area)
         for agent, region in self.plan.panels.items():
             self.panels[agent].place(region, self.look)
-        self.changed()
+
+    def _may_hide_a_dialog(self) -> bool:
+        panel = self.focused
+        if not panel or panel.region.height >= self.area.height:
+            return False
+        return panel.header.state == "needs-you" and panel.terminal_size[1] < _DIALOG_ROWS
 
     def focus(self, agent: int) -> None:
         mine = self.arrangement

@@ -75,18 +75,18 @@ def test_an_agent_that_needs_you_is_counted_announced_and_one_key_away(canvas):
         assert probe.heard == b""
 
 
-def test_a_short_panel_that_needs_you_points_to_zoom(canvas):
+def test_a_short_panel_that_needs_you_has_the_window_until_it_is_answered(canvas):
     canvas.shells("ada")
     (canvas.home / ".bashrc").write_text("read -p 'go on? ' answer\n")
     canvas.run("spawn", "bo", "--provider", "shell")
     with Window(canvas, size=(90, 26)) as window:
         window.wait_for("1 needs you", timeout=60)
-        assert "shows more" not in window.text()
+        assert "1 ada" in window.text()
         window.press("alt+n")
-        window.wait_for(":zoom shows more")
-        window.click(*window.find(":zoom shows more"))
-        until(lambda: "1 ada" not in window.text(), window.text)
-        assert "shows more" not in window.text()
+        window.wait_gone("1 ada")
+        until(lambda: len(canvas.json("read", "bo", "--screen")["rows"]) > 16)
+        window.type("yes\r")
+        window.wait_for("1 ada")
 
 
 def test_a_project_without_panels_says_what_to_do(canvas):
