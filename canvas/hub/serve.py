@@ -49,6 +49,8 @@ async def serve(listener: socket.socket) -> None:
     await hub.doors.stop_wanted.wait()
     server.close()
     await hub.stop()
+    if (sockets := folders.socket_folder()) != folders.data_folder():
+        shutil.rmtree(sockets, ignore_errors=True)
     hub.doors.stopped.set()
     await asyncio.sleep(_FAREWELL_SECONDS)
     log.info("stopped")

@@ -53,6 +53,7 @@ def _launch(path: str, lock: int) -> None:
     }
     if environment.get("CANVAS_HOME"):
         environment["CANVAS_HOME"] = folders.data_folder()
+    folders.socket_folder()  # The last hub may have removed it since.
     if os.path.lexists(path):
         os.unlink(path)
     with socket.socket(socket.AF_UNIX) as listener:
