@@ -16,9 +16,11 @@ from canvas.store import leftovers
 class Family:
     """The processes of one launch of an agent, or of one `!` line, and all that they start."""
 
-    def __init__(self, agent: int | None) -> None:
+    def __init__(self, agent: int | None, line: int | None = None) -> None:
         self.agent = agent
         """Whose authority they have; None for the person's own `!` line."""
+        self.line = line
+        """The message, for a `!` line."""
         self.marker = f"{folders.hub_name()}-{secrets.token_hex(8)}"
         self.roots: dict[int, float] = {}
 
@@ -98,8 +100,8 @@ class Children:
         for family in list(self._families.values()):
             self.forget(family)
 
-    def origin_of(self, pid: int, claimed: str | None) -> int | None:
-        """The agent that a caller is, or None for the person. A marker can only lower that."""
+    def family_of(self, pid: int, claimed: str | None) -> Family | None:
+        """The family whose authority a caller has, if any. A marker can only lower that."""
         lineage = processes.lineage(pid)
         if not processes.exists(lineage[-1]):
             raise CanvasError("the hub cannot tell who is calling")
@@ -108,20 +110,20 @@ class Children:
         )
         family = next(filter(None, ancestry), None)
         if family and family.agent is not None:
-            return family.agent
+            return family
         ours = f"{folders.hub_name()}-"
         for marker in (claimed, *map(processes.marker_of, lineage)):
             if marker and marker.startswith(ours):
                 if not (marked := self._families.get(marker)):
                     raise CanvasError("this comes from an agent's program that has been ended")
                 if marked.agent is not None:
-                    return marked.agent
+                    return marked
         if not family and os.getpid() in lineage:
             raise CanvasError(
                 "this comes from a process that was left behind in a panel and belongs to no "
                 "agent; the person can do it from the command bar"
             )
-        return None
+        return family
 
 
 def _still(roots: Mapping[int, float], of_this_hub: bool = True) -> list[int]:

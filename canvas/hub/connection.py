@@ -114,14 +114,15 @@ class Connection(asyncio.Protocol):
 
     async def _perform(self, call: Call) -> Result:
         operation, surroundings = call.operation, self._hub.surroundings
-        origin = None if self._viewer else self._hub.children.origin_of(self._pid, call.marker)
+        family = None if self._viewer else self._hub.children.family_of(self._pid, call.marker)
+        origin, line = (family.agent, family.line) if family else (None, None)
         root, folder = self._root, self._folder
         if call.folder and origin is None:
             folder = _as_text(call.folder)
             root = repository.project_root(folder)
         if origin is None and not root:
             raise CanvasError("the call names no folder")
-        caller = Caller(origin, root, folder, call.at)
+        caller = Caller(origin, root, folder, call.at, line=line)
         if isinstance(operation, op.Open):
             return await self._open(caller, operation, call.environment or {})
         wants_environment = isinstance(operation, op.Spawn) or not surroundings.can_start(root)

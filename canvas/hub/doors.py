@@ -127,13 +127,10 @@ class Doors:
     async def _wait(self, caller: Caller, operation: op.Send | op.Wait) -> Result:
         """The answers go to this call. If it is given up, they go their usual way instead."""
         claimed: list[int] = []
-
-        def begin(ledger: Ledger) -> tuple[int | None, Result]:
-            standing = authority.stand(ledger, caller, operation)
-            return standing.at_id, waiting.begin(ledger, standing, operation, claimed)
-
         try:
-            agent, sending = await self._rules.run(begin)
+            agent, sending = await self._rules.run(
+                lambda ledger: waiting.begin(ledger, caller, operation, claimed)
+            )
             if isinstance(operation, op.Send) and not claimed:
                 return sending
             also = agent if isinstance(operation, op.Wait) else None

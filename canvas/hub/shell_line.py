@@ -13,7 +13,7 @@ _MOST_OUTPUT = 32 << 20
 async def run(children: Children, line: RunShell, environment: dict[str, str]) -> tuple[str, int]:
     """What it printed, and its exit status. Cancelling ends it with all that it started."""
     loop = asyncio.get_running_loop()
-    family, output = Family(line.origin), bytearray()
+    family, output = Family(line.origin, line.message), bytearray()
     reading, writing = os.pipe()
     os.set_blocking(reading, False)
 

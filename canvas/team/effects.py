@@ -21,6 +21,8 @@ class Caller:
     at: str | None = None
     """The agent whose transcript records it; by default the origin."""
     relays: int = 0
+    line: int | None = None
+    """The message of the `!` line that started the calling process."""
 
 
 @dataclass(frozen=True)

@@ -36,9 +36,11 @@ class Ledger:
     def __init__(self, engine: Engine, world: World) -> None:
         self.session = Session(engine, expire_on_commit=False)
         self.world = world
-        # Neither needs to outlive the hub: they guard programs that end with it.
+        # None of these needs to outlive the hub: they guard programs that end with it.
         self.recent_tasks: dict[int, deque[float]] = defaultdict(deque)
         self.editors: dict[int, set[str]] = defaultdict(set)
+        self.held_up: dict[int, int] = {}
+        """By a message that a command waits for: the agent whose queue waits for that command."""
         self.begin()
 
     def begin(self) -> None:

@@ -130,7 +130,10 @@ def send(ledger: Ledger, standing: Standing, operation: op.Send) -> Result:
     check_text(text)
     if standing.relays > MOST_RELAYS:
         raise CanvasError(f"this line has been relayed {MOST_RELAYS} times, which is the limit")
-    form = "prompt" if kind == "info" else _form(parse(ledger, standing.project, text))
+    parsed = grammar.Prompt(text) if kind == "info" else parse(ledger, standing.project, text)
+    if not origin and isinstance(parsed, op.Stop | op.Forget):
+        raise CanvasError(f"{text.split()[0]} asks first, so it cannot be sent")
+    form = _form(parsed)
     recipients, refused = _recipients(ledger, standing, operation)
     if not recipients and not refused:
         raise CanvasError("there is no one to send it to")

@@ -1,28 +1,61 @@
 """`--wait` and `canvas wait`: a command collects the answers, in place of a response or wake."""
 
+from canvas.base.errors import CanvasError
 from canvas.protocol import operations as op
 from canvas.protocol.operations import Result
 from canvas.protocol.views import Response
 from canvas.store.tables import Message
-from canvas.team import answers, context, messages, wording
-from canvas.team.authority import Standing
+from canvas.team import answers, authority, context, messages, wording
+from canvas.team.effects import Caller
 from canvas.team.ledger import FINISHED, Ledger
 
 
 def begin(
-    ledger: Ledger, standing: Standing, operation: op.Send | op.Wait, claimed: list[int]
-) -> Result:
-    """Send, or take over the agent's open requests. `claimed` gets the messages to wait for."""
+    ledger: Ledger, caller: Caller, operation: op.Send | op.Wait, claimed: list[int]
+) -> tuple[int | None, Result]:
+    """Send, or take over the agent's open requests. Gives the agent that waits, and the sending.
+
+    `claimed` gets the messages to wait for.
+    """
+    standing = authority.stand(ledger, caller, operation)
     if isinstance(operation, op.Send):
-        sent = messages.send(ledger, standing, operation)
-        claimed += sent.data.messages if operation.kind == "request" else []
-        return sent
-    agent = standing.agent("wait")
-    for message in ledger.expected[agent.id].values():
-        if message.origin_id == agent.id and not message.awaited:
-            message.awaited = True
-            claimed.append(message.id)
-    return Result()
+        sending = messages.send(ledger, standing, operation)
+        numbers = sending.data.messages if operation.kind == "request" else []
+    else:
+        sending, agent = Result(), standing.agent("wait")
+        mine = [m for m in ledger.expected[agent.id].values() if m.origin_id == agent.id]
+        numbers = [message.id for message in mine if not message.awaited]
+    if holder := _holder(ledger, caller):
+        _refuse_circle(ledger, holder, numbers)
+        ledger.held_up |= dict.fromkeys(numbers, holder)
+    for number in numbers:
+        ledger.messages[number].awaited = True
+    claimed += numbers
+    return standing.at_id, sending
+
+
+def _holder(ledger: Ledger, caller: Caller) -> int | None:
+    """The agent whose queue cannot move on before the calling command has ended."""
+    if caller.line is None:
+        return caller.origin
+    return next((a.id for a in ledger.agents.values() if a.current_id == caller.line), None)
+
+
+def _refuse_circle(ledger: Ledger, holder: int, numbers: list[int]) -> None:
+    stuck, count = {holder}, 0
+    while len(stuck) > count:
+        count = len(stuck)
+        stuck |= {
+            agent
+            for number, agent in ledger.held_up.items()
+            if (task := ledger.task(number)) and task.recipient_id in stuck
+        }
+    for number in numbers:
+        if (task := ledger.task(number)) and task.recipient_id in stuck:
+            raise CanvasError(
+                f"this would wait on itself: {task.recipient} cannot answer before this command "
+                "has ended"
+            )
 
 
 def collect(
@@ -52,6 +85,7 @@ def _response(m: Message) -> Response:
 def release(ledger: Ledger, claimed: list[int]) -> None:
     """The command has gone, so the answers that it did not take go their usual way."""
     for number in claimed:
+        ledger.held_up.pop(number, None)
         if (message := ledger.messages.get(number)) and message.awaited:
             message.awaited = False
             if message.status in FINISHED:

@@ -122,3 +122,19 @@ def test_of_two_replies_racing_for_the_last_message_one_passes(canvas):
         outputs = [process.communicate(timeout=60)[0] for process in (near, far)]
     assert sorted("has used its budget" in output for output in outputs) == [False, True]
     assert len(canvas.json("conversations")[0]["messages"]) == 2
+
+
+def test_a_line_cannot_wait_on_the_queue_that_it_holds(canvas):
+    canvas.shells("a", "b")
+    assert "would wait on itself" in printed(canvas, "a", "!canvas msg a r 'touch ran' --wait")
+    around = "!canvas msg b r \"!canvas msg a r 'touch ran' --wait\" --wait"
+    assert "a cannot answer before this command has ended" in printed(canvas, "a", around)
+    assert "fine" in printed(canvas, "a", "!canvas msg b r 'echo fine' --wait")
+    assert canvas.json("queue") == [] and not (canvas.folder / "ran").exists()
+
+
+def test_wait_in_a_line_does_not_wait_for_that_line(canvas):
+    canvas.shells("a")
+    script = "canvas spawn kid && canvas msg kid r '!canvas wait'"
+    printed(canvas, "a", script)
+    until(lambda: "would wait on itself" in canvas.transcript("a")[-1])

@@ -203,3 +203,12 @@ def test_a_script_that_waits_inside_a_request_hears_of_a_response_queued_behind_
     assert effects.Arrived(rig.ids["a"]) in rig.effects
     found, missing = rig.transact(lambda x: waiting.collect(x, [], rig.ids["a"], last=False))
     assert ([response.text for response in found], missing) == (["noon"], "")
+
+
+@pytest.mark.parametrize("line", [":stop", ":forget b"])
+def test_what_asks_first_cannot_be_sent_as_a_message(rig, line):
+    rig.spawn("a", "b")
+    rig.do(op.Dismiss(["b"]))
+    with pytest.raises(CanvasError, match="asks first"):
+        rig.send("a", "command", line)
+    assert rig.send("a", "info", line).data.reached == ["a"]
