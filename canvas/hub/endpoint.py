@@ -6,7 +6,7 @@ Importing this module is slow, so the hub does it in a thread while the first ag
 import asyncio
 import contextlib
 import socket
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import Any, Protocol
 
 import msgspec
@@ -56,6 +56,9 @@ class Caller(Protocol):
 
     @property
     def program(self) -> Program: ...
+
+    async def on_hook(self, payload: dict[str, Any], headers: Mapping[str, str]) -> dict[str, Any]:
+        """The program's answer to a hook."""
 
     async def perform(self, operation: Operation) -> Result:
         """Carry out the operation with this agent as its origin."""
@@ -153,7 +156,7 @@ async def _serve_hook(scope: Scope, receive: Receive, send: Send) -> None:
     except (ValueError, msgspec.ValidationError, RecursionError, ClientDisconnect) as error:
         response = PlainTextResponse(f"A hook takes one JSON object: {error}", 400)
     else:
-        response = JSONResponse(await caller.program.on_hook(payload, request.headers))
+        response = JSONResponse(await caller.on_hook(payload, request.headers))
     await response(scope, receive, send)
 
 

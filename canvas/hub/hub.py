@@ -4,7 +4,7 @@ import asyncio
 import gc
 import importlib
 import socket
-from collections.abc import Coroutine
+from collections.abc import Coroutine, Mapping
 from dataclasses import dataclass
 from typing import Any, assert_never
 
@@ -31,12 +31,18 @@ from canvas.team.team import Team
 class _Bearer:
     """An agent CLI, as the endpoint knows it by its token."""
 
-    program: Program
+    session: Session
     doors: Doors
-    agent: int
+
+    @property
+    def program(self) -> Program:
+        return self.session.program
+
+    async def on_hook(self, payload: dict[str, Any], headers: Mapping[str, str]) -> dict[str, Any]:
+        return await self.session.on_hook(payload, headers)
 
     async def perform(self, operation: Operation) -> Result:
-        return await self.doors.perform(effects.Caller(self.agent), operation)
+        return await self.doors.perform(effects.Caller(self.session.start.agent), operation)
 
 
 class Hub:
@@ -166,9 +172,9 @@ class Hub:
         await module.Endpoint(self._bearer).start(listener)
 
     def _bearer(self, token: str) -> _Bearer | None:
-        for agent, session in self._sessions.items():
+        for session in self._sessions.values():
             if session.live and session.is_token(token):
-                return _Bearer(session.program, self.doors, agent)
+                return _Bearer(session, self.doors)
         return None
 
 

@@ -81,7 +81,7 @@ class Session:
         self._scratch: str | None = None
         self._tasks: set[asyncio.Task[None]] = set()
         self._backlog: asyncio.Task[None] | None = None
-        self._was_ready = False
+        self._was_ready = self._lost_track = False
         self._informed, self._found_none_at = 0, -1
         """How often context has been added, and that count when none was last found pending."""
         self._ending: asyncio.Task[None] | None = None
@@ -186,6 +186,7 @@ class Session:
             self._services.surroundings.settings().scrollback,
             screens.colours,
         )
+        terminal.on_fault = self._note_fault
         self._services.children.add(self._family, terminal.pid)
         screens.add(agent, terminal)
         self.run_task(self._watch(terminal))
@@ -217,6 +218,13 @@ class Session:
         except CanvasError as error:
             reason = str(error)
             self._tell(lambda ledger, _: queues.undelivered(ledger, delivery.id, reason))
+
+    async def on_hook(self, payload: dict[str, Any], headers: Mapping[str, str]) -> dict[str, Any]:
+        try:
+            return await self.program.on_hook(payload, headers)
+        except Exception as error:
+            self._note_fault(error)
+            return {}
 
     def inform(self) -> None:
         async def tell() -> None:
@@ -303,10 +311,19 @@ class Session:
         self._tasks.discard(task)
         if task.cancelled() or not (error := task.exception()):
             return
-        if not isinstance(error, CanvasError):
-            log.error("%s failed", self.start.name, exc_info=error)
-            error = CanvasError(f"{type(error).__name__} in its provider; see {folders.log_file()}")
-        self._ended(f"{self._trouble()}: {error}", failed=True)
+        self._ended(f"{self._trouble()}: {self._explain(error)}", failed=True)
+
+    def _note_fault(self, error: Exception) -> None:
+        """Something that the program did was missed. That is no reason to end its work."""
+        if not self._lost_track:
+            self._lost_track, why = True, self._explain(error)
+            self._tell(lambda ledger, agent: lifecycle.lost_track(ledger, agent, why))
+
+    def _explain(self, error: BaseException) -> str:
+        if isinstance(error, CanvasError):
+            return str(error)
+        log.error("%s failed", self.start.name, exc_info=error)
+        return f"{type(error).__name__} in its provider; see {folders.log_file()}"
 
     def _trouble(self) -> str:
         if self._was_ready:

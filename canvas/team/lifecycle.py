@@ -75,6 +75,15 @@ def ended(ledger: Ledger, agent: Agent, reason: str, failed: bool) -> None:
     ledger.effects.append(End(agent.id, close=False))
 
 
+def lost_track(ledger: Ledger, agent: Agent, why: str) -> None:
+    news = (
+        f"Canvas may have lost track of {agent.name} ({why}). If it looks stuck, :dismiss and "
+        ":recall it"
+    )
+    ledger.note(agent, news, "error")
+    ledger.notices.append(news)
+
+
 def recover(ledger: Ledger) -> None:
     """The hub has started, so no program runs and no command waits."""
     for agent in list(ledger.agents.values()):

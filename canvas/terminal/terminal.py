@@ -42,6 +42,8 @@ class Terminal:
         self.on_osc: list[Callable[[int, str], None]] = []
         self.on_input: list[Callable[[bytes], None]] = []
         self.on_bell: list[Callable[[], None]] = []
+        self.on_fault: Callable[[Exception], None] = self._log_fault
+        """Gets a listener's exception. The other listeners are still told."""
         self.emulator = Emulator(*size, scrollback)
         self.emulator.colours = colours
         self.emulator.on_reply = self._reply
@@ -151,8 +153,11 @@ class Terminal:
             try:
                 listener(*arguments)
             except Exception as error:
-                context = {"message": "A terminal's listener failed", "exception": error}
-                self._loop.call_exception_handler(context)
+                self.on_fault(error)
+
+    def _log_fault(self, error: Exception) -> None:
+        context = {"message": "A terminal's listener failed", "exception": error}
+        self._loop.call_exception_handler(context)
 
     def start_capture(self) -> None:
         self.emulator.start_capture()

@@ -251,6 +251,13 @@ def test_the_persons_answer_wakes_the_agent_that_asked(canvas, lead):
     assert "On Monday." in lead.next_prompt()
 
 
+def test_a_hook_that_cannot_be_followed_is_told_and_the_task_goes_on(canvas, lead):
+    assert stand_in.hook(*lead.access, "PostToolUse", tool_input="of another version") == ""
+    until(lambda: "lost track of lead (TypeError" in canvas.transcript("lead")[-1])
+    lead.end_turn("still here")
+    until(lambda: canvas.json("read", "lead")["last_words"] == "still here")
+
+
 def test_the_hub_refuses_a_missing_or_stale_token_and_a_foreign_origin(canvas, lead):
     url, token = lead.access
     assert [tool.name for tool in lead.client.tools()] == list(TOOLS)

@@ -45,9 +45,10 @@ def test_a_providers_exception_fails_its_agent_and_its_task(canvas, name):
     until(lambda: len(canvas.hub().children()) == 1, "its shell has been ended")
 
 
-def test_an_exception_over_a_programs_output_is_logged_and_the_agent_goes_on(canvas):
+def test_an_exception_over_a_programs_output_is_told_once_and_the_agent_goes_on(canvas):
     canvas.shells("at-output")
     assert ask(canvas, "at-output", "echo fine")["text"] == "fine"
+    assert sum("lost track of at-output" in line for line in canvas.transcript("at-output")) == 1
     assert "a fault in the provider" in (canvas.data / "hub.log").read_text()
 
 
