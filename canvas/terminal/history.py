@@ -26,7 +26,7 @@ class Page(ABC):
         self.data = data
         self.count = count
         self._written_columns = self._columns = columns
-        self._written_count = count
+        self._refitted = False
         self._lengths: array[int] | None = None
         """Of the printed lines, once they are known to have no wide characters or flags."""
 
@@ -39,10 +39,8 @@ class Page(ABC):
         return outline(self.written())
 
     def fit(self, columns: int) -> None:
-        self._columns = columns
-        if columns == self._written_columns:
-            self.count = self._written_count
-        elif self._lengths is not None:
+        self._columns, self._refitted = columns, True
+        if self._lengths is not None:
             self.count = sum([(size - 1) // columns + 1 or 1 for size in self._lengths])
         else:
             lines = self.outline()
@@ -60,7 +58,7 @@ class Page(ABC):
 
     def lines(self) -> list[Line]:
         lines = self.written()
-        return lines if self._columns == self._written_columns else reflow(lines, self._columns)
+        return reflow(lines, self._columns) if self._refitted else lines
 
 
 class PackedPage(Page):
@@ -130,7 +128,7 @@ class History:
 
     def pop(self) -> Line | None:
         """Take the newest row back."""
-        return self.last() and self._recent.pop()
+        return self.last() and self._recent.pop().within(self.columns)
 
     def clear(self) -> None:
         self.pack()
@@ -163,4 +161,5 @@ class History:
                     self._opened = page, page.lines()
                 lines += self._opened[1][max(0, start - number) : end - number]
         offset = self._pages_end
-        return lines + self._recent[max(0, start - offset) : max(0, end - offset)]
+        lines += self._recent[max(0, start - offset) : max(0, end - offset)]
+        return [line.within(self.columns) for line in lines]

@@ -74,6 +74,14 @@ class Line:
                 part.put(len(cells) - 1, " ", 0)
         return part
 
+    def within(self, columns: int) -> "Line":
+        """The row itself, or a copy without the blanks that lie past the width."""
+        if len(self.cells) <= columns:
+            return self
+        part = self.cut(0, columns)
+        part.fill = self.fill
+        return part
+
     def erase_from(self, x: int, fill: int) -> None:
         if x < len(self.cells):
             if self.cells[x] == TAIL:

@@ -32,7 +32,10 @@ def _trimmed(cells: str, rows: list[Line]) -> str:
 
 
 def _wrap(rows: list[Line], columns: int, least: int = 0) -> list[Line]:
-    """One printed line at a new width. Trailing blanks past cell `least` start no new row."""
+    """One printed line at a new width. Trailing blanks past cell `least` start no new row.
+
+    They overhang the last one, so that the result does not depend on the widths in between.
+    """
     if len(rows) == 1 and len(rows[0].cells) <= columns:
         rows[0].rendered = None
         return rows
@@ -44,7 +47,7 @@ def _wrap(rows: list[Line], columns: int, least: int = 0) -> list[Line]:
         whole.styles += line.styles
         offset += len(line.cells)
     starts = [0, *breaks(max(_trimmed(whole.cells, rows), whole.cells[:least], key=len), columns)]
-    wrapped = [whole.cut(*span) for span in pairwise([*starts, starts[-1] + columns])]
+    wrapped = [whole.cut(*span) for span in pairwise([*starts, len(whole.cells)])]
     for line in wrapped:
         line.wrapped = True
     wrapped[-1].wrapped, wrapped[-1].fill = rows[-1].wrapped, rows[-1].fill
@@ -56,7 +59,7 @@ def reflow(lines: list[Line], columns: int) -> list[Line]:
 
 
 def reflow_around(lines: list[Line], columns: int, x: int, y: int) -> tuple[list[Line], int, int]:
-    """The rows at a new width, and where the cursor at (x, y) is among them."""
+    """A screen's rows at a new width, and where the cursor at (x, y) is among them."""
     first = y
     while first and lines[first - 1].wrapped:
         first -= 1
@@ -69,4 +72,4 @@ def reflow_around(lines: list[Line], columns: int, x: int, y: int) -> tuple[list
         y += 1
     after = reflow(lines[first + len(rows) :], columns)
     x = min(x, columns - (len(own[y].cells) < columns))
-    return before + own + after, x, len(before) + y
+    return [line.within(columns) for line in before + own + after], x, len(before) + y

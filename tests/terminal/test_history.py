@@ -131,3 +131,12 @@ def test_a_mark_on_a_trailing_blank_survives_narrowing():
     for columns in (4, 30):
         emulator.resize(columns, 3)
     assert emulator.text((0, 0), (999, 30)).split("\n") == [line] * 1000
+
+
+@pytest.mark.parametrize("count", [20, 1000])
+def test_coloured_blanks_in_history_take_no_row_and_return_with_the_width(count):
+    emulator = shown("\x1b[41mab        \x1b[m\r\n" * count)
+    emulator.resize(4, 4)
+    assert emulator.read_rows(0, count) == [[("ab  ", "41")]] * count
+    emulator.resize(12, 4)
+    assert emulator.read_rows(0, count - 3) == [[("ab        ", "41"), ("  ", "")]] * (count - 3)

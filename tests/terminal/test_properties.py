@@ -79,8 +79,22 @@ def test_floods_give_the_same_screen_history_and_capture_in_any_chunks(makers, s
         for columns in (7, 33, 90):
             drawn.resize(columns, 9)
             held.resize(columns, 9)
-            # Not the styled rows: coloured blanks at a line's end may not survive narrowing.
-            assert everything_about(held)[1:] == everything_about(drawn)[1:]
+            assert everything_about(held) == everything_about(drawn)
+
+
+@pytest.mark.parametrize("seed", range(8))
+@pytest.mark.parametrize("makers", [SCROLLING, COLUMNS, WIDE_SCROLLING, EVERYTHING], ids=len)
+def test_chunks_do_not_matter_with_resizes_between_floods(makers, seed):
+    chance, drawn, held = random.Random(seed), Emulator(40, 6), Emulator(40, 6)
+    for turn in range(10):
+        count = chance.choice([0, 30, 900])
+        data = "".join(make.sequences(seed * 100 + turn, makers, count)).encode()
+        size = chance.choice([7, 12, 40, 90]), chance.choice([1, 6, 30])
+        for emulator, step in ((drawn, 50), (held, chance.choice([1100, 5000]))):
+            for start in range(0, len(data), step):
+                emulator.feed(data[start : start + step])
+            emulator.resize(*size)
+        assert everything_about(held) == everything_about(drawn)
 
 
 @pytest.mark.parametrize("seed", range(30))
