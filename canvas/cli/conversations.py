@@ -5,6 +5,7 @@ from typing import get_args
 import click
 
 from canvas.cli.door import NUMBER, door
+from canvas.cli.names import AGENT
 from canvas.cli.words import WithText, text_argument
 from canvas.commands.grammar import parse
 from canvas.commands.table import COMMANDS
@@ -106,3 +107,11 @@ def allow(approval: int, always: bool, agent: str | None, answer: str) -> op.Dec
 def refuse(approval: int) -> op.Decide:
     """Refuse what an agent asked for."""
     return op.Decide(approval, False)
+
+
+@door
+@click.command()
+@click.argument("agent", type=AGENT)
+def revoke(agent: str) -> op.Revoke:
+    """Take back an Always, so that the agent has to ask again."""
+    return op.Revoke(agent)

@@ -22,7 +22,7 @@ SECTIONS: dict[str, dict[str, str]] = {
     ),
     "Other projects and approvals": dict.fromkeys(
         ("ask", "reply", "more", "ask-person", "let", "conversations", "approvals", "allow",
-         "refuse"),
+         "refuse", "revoke"),
         "conversations",
     ),
 }  # fmt: skip

@@ -51,7 +51,7 @@ _PLAIN: dict[str, Callable[[], op.AnyOperation]] = {
 }  # fmt: skip
 _NAMING: dict[str, Callable[[str], op.AnyOperation]] = {
     ":recall": op.Recall, ":forget": op.Forget, ":diff": op.Diff, ":wake": op.Wake,
-    ":queue": op.Queue, ":cancel": op.Cancel,
+    ":queue": op.Queue, ":cancel": op.Cancel, ":revoke": op.Revoke,
 }  # fmt: skip
 
 

@@ -70,6 +70,7 @@ COMMANDS: dict[str, Command] = {
         _hub(":halt", "Interrupt every agent of the project and pause delivery"),
         _hub(":resume", "Deliver messages again after :halt"),
         _hub(":approvals", "Show the questions that wait for you"),
+        _hub(":revoke AGENT", "Take back an Always, so that the agent has to ask again", "agent"),
         _hub(":conversations [close NUMBER]", "Show or close conversations between projects"),
         _window(":focus AGENT", "Go to an agent's panel", "active"),
         _window(":next", "Go to the next agent or question that needs you"),

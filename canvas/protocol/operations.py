@@ -202,6 +202,12 @@ class Decide(Operation, frozen=True):
     answer: str = ""
 
 
+class Revoke(Operation, frozen=True):
+    """Take back each Always that an agent was given."""
+
+    name: str
+
+
 class Timeline(Operation, frozen=True):
     """The project's most recent teamwork. Data: TimelineView."""
 
@@ -248,5 +254,5 @@ AnyOperation = (
     Spawn | Send | RunLine | Wait | Report | Cast | Read | Transcript | Dismiss | Recall | Forget
     | Queue | Cancel | Wake | Halt | Resume | AskProject | Reply | AskMore | AskPerson | Let
     | Conversations | CloseConversation | Approvals | Decide | Timeline | Diff | SaveLayout
-    | SetSetting | Open | Status | Stop
+    | Revoke | SetSetting | Open | Status | Stop
 )  # fmt: skip

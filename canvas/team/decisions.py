@@ -1,4 +1,4 @@
-"""The person's decision on a pending question."""
+"""The person's decision on a pending question, and taking back an Always."""
 
 from canvas.base.errors import CanvasError
 from canvas.protocol import operations as op
@@ -64,6 +64,14 @@ def decide(ledger: Ledger, standing: Standing, decision: op.Decide) -> Result:
         bringing.admit(ledger, approvals.proposed_by(ledger, approval), tasks)
     approvals.close(ledger, approval)
     return Result(f"{'answered' if approval.kind == 'question' else 'allowed'} {agent.name}")
+
+
+def revoke(ledger: Ledger, standing: Standing, operation: op.Revoke) -> Result:
+    agent = names.find(ledger, standing.project, operation.name)
+    if not agent.always_allowed:
+        raise CanvasError(f"{agent.name} has not been allowed anything always")
+    agent.always_allowed = []
+    return Result(f"{agent.name} has to ask again; what is queued already stays")
 
 
 def _still_allowed(ledger: Ledger, origin: Agent, message: Message) -> bool:

@@ -59,6 +59,7 @@ _RULES: dict[type[op.Operation], Callable[[Ledger, Standing, Any], Result | op.O
     op.Let: conversations.let,
     op.CloseConversation: conversations.close_by_person,
     op.Decide: decisions.decide,
+    op.Revoke: decisions.revoke,
     op.Cast: reading.cast,
     op.Read: reading.read,
     op.Transcript: reading.transcript,

@@ -77,7 +77,7 @@ def test_tab_completes_the_word_before_the_cursor(names, typed, completed):
         ("msg ", ["bilal", "carla", "cavus"]),
         ("broadcast bilal,", ["all", "carla", "cavus"]),
         ("msg bilal ", ["command", "info", "request"]),
-        (":re", [":read", ":recall", ":resume"]),
+        (":re", [":read", ":recall", ":resume", ":revoke"]),
         ("cat ", ["README.md", "my\\ notes.txt", "src/"]),
     ],
 )

@@ -29,7 +29,7 @@ def test_tab_completes_and_lists_and_the_label_says_what_a_line_is(canvas, windo
     bar_shows(window, "msg bilal info the deploy is done")
     bar_shows(window, "info → bilal")
     window.type("\r:re\t")
-    window.wait_for(":read    :recall  :resume")
+    window.wait_for(":read    :recall  :resume  :revoke")
     assert "the deploy is done" in transcript(canvas, "bilal")
     for line, kind in ("!ls", "shell command"), ("ls", "command line"), (":x", "unknown command"):
         window.type(f"\x03{line}")

@@ -87,6 +87,7 @@ def test_the_brakes_ask_instead_of_failing():
         op.Forget("a"),
         op.Recall("other"),
         op.Halt(),
+        op.Revoke("other"),
         op.Resume(),
         op.Cancel("1"),
         op.RunLine("!id"),
@@ -118,6 +119,16 @@ def test_always_for_lines_does_not_cover_colleagues_in_plan_mode(lead):
     lead.decide(True, always=True)
     lead.emit("lead", events.ModeChanged(True))
     assert "pending" in lead.spawn("a", by="lead").text
+
+
+def test_an_always_can_be_taken_back_for_good(lead):
+    lead.spawn("sh", by="lead", provider="shell", task="ls")
+    lead.decide(True, always=True)
+    lead.do(lead.do(op.RunLine(":revoke lead")))
+    lead.restart()
+    assert lead.send("sh", "command", "id", by="lead").data.pending == ["sh"]
+    with pytest.raises(CanvasError, match="not been allowed anything always"):
+        lead.do(op.Revoke("lead"))
 
 
 def test_always_is_refused_where_it_would_mean_nothing(lead):

@@ -95,6 +95,15 @@ def test_halt_interrupts_and_holds_until_resume(rig):
     assert rig.has_delivery("b")
 
 
+def test_resume_names_the_agents_whose_task_stays_interrupted(rig):
+    rig.spawn("a", "b", task="work")
+    rig.take("a")
+    rig.answer("b", "done")
+    rig.do(op.Halt())
+    rig.emit("a", events.Interrupted())
+    assert "interrupted: a (" in rig.do(op.Resume()).text
+
+
 def test_a_held_message_says_why(rig):
     rig.spawn("a", provider="shell")
     number = rig.send("a", "command", "ls").data.messages[0]
