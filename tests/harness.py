@@ -35,6 +35,8 @@ def gone(process):
 class Canvas:
     """One scratch HOME and CANVAS_HOME, with a project folder `shop`."""
 
+    program = BIN / "canvas"
+
     def __init__(self, root):
         self.root = Path(root).resolve()
         self.home = self.root / "home"
@@ -66,7 +68,7 @@ class Canvas:
 
     def run(self, *args, cwd=None, check=True, timeout=90):
         done = subprocess.run(
-            [BIN / "canvas", *map(str, args)],
+            [self.program, *map(str, args)],
             cwd=cwd or self.folder,
             env=self.env,
             stdin=subprocess.DEVNULL,

@@ -10,7 +10,7 @@ from rich.cells import cell_len
 
 from canvas.terminal.emulator import Emulator
 from canvas.terminal.keys import key_bytes
-from tests.harness import BIN, until
+from tests.harness import until
 
 BAR_KEY = "\x1c"
 _BAR_HAS_KEYS = ("back to panel", "Ctrl+K palette")
@@ -26,7 +26,7 @@ class Window:
         self.output = bytearray()
         """All that the window has written."""
         self.process = PtyProcess.spawn(
-            [str(BIN / "canvas"), *map(str, args)],
+            [str(canvas.program), *map(str, args)],
             cwd=str(cwd or canvas.folder),
             env={**canvas.env, "COLORTERM": "truecolor", **(env or {})},
             dimensions=size[::-1],
