@@ -9,13 +9,14 @@ from canvas.protocol.screen import Colours
 from themes import Palette
 
 # The alternate screen, no wrapping, all mouse events in SGR form, focus events, bracketed paste,
-# and keys told apart: by kitty's protocol, or else by modifyOtherKeys. The title is saved.
+# and keys told apart: by kitty's protocol, or else by modifyOtherKeys and the application keypad.
+# The title is saved.
 ENTER = (
     "\x1b[?1049h\x1b[?25l\x1b[?7l\x1b[?1000h\x1b[?1002h\x1b[?1003h\x1b[?1006h\x1b[?1004h"
-    "\x1b[?2004h\x1b[>4;2m\x1b[>5u\x1b[22;0t"
+    "\x1b[?2004h\x1b[>4;2m\x1b[>5u\x1b=\x1b[22;0t"
 )
 LEAVE = (
-    "\x1b[?2026l\x1b[23;0t\x1b[<u\x1b[>4m\x1b[?2004l\x1b[?1004l\x1b[?1006l\x1b[?1003l"
+    "\x1b[?2026l\x1b[23;0t\x1b>\x1b[<u\x1b[>4m\x1b[?2004l\x1b[?1004l\x1b[?1006l\x1b[?1003l"
     "\x1b[?1002l\x1b[?1000l\x1b[?7h\x1b[0m\x1b[0 q\x1b]112\x1b\\"
     "\x1b[?1049l\x1b[?25h"
 )

@@ -3,9 +3,11 @@
 from canvas.terminal.input import PASTE_END, PASTE_START, WHOLE
 from canvas.terminal.keystroke import (
     ALT,
+    APPLICATION_KEYPAD,
     CODES,
     CTRL,
     CURSOR_KEYS,
+    KITTY_KEYPAD,
     LETTER_KEYS,
     SHIFT,
     TILDE_KEYS,
@@ -53,6 +55,13 @@ def _recode(raw: bytes, modes: Modes) -> bytes:
     stroke = decode(raw)
     kitty = modes.kitty_flags & (_DISAMBIGUATE | _ALL_KEYS)
     from_kitty = raw.startswith(b"\x1b[") and raw.endswith(b"u")
+    keypad = APPLICATION_KEYPAD(raw)
+    if modes.application_keypad and not kitty:
+        if keypad:
+            return raw
+        # kitty itself ignores this mode, and zsh often sets it without binding the keypad's Enter.
+        if raw in KITTY_KEYPAD and modes.alternate_screen:
+            return KITTY_KEYPAD[raw]
     if stroke.key == UNKNOWN:
         return b"" if from_kitty and not kitty else raw
     if from_kitty and kitty and (b":" not in raw or modes.kitty_flags & _ALTERNATE_KEYS):
@@ -61,7 +70,6 @@ def _recode(raw: bytes, modes: Modes) -> bytes:
         return raw if raw.startswith(b"\x1b\x1b") else _function_key(stroke, modes)
     if kitty & _ALL_KEYS or (kitty and stroke == Keystroke("escape")):
         return _kitty(stroke, modes.kitty_flags)
-    keypad = raw.startswith(b"\x1bO") and len(raw) > 2
     if not (from_kitty or keypad or raw.startswith(b"\x1b[27;")):
         return raw
     if stroke.text or not stroke.modifiers:

@@ -38,8 +38,15 @@ _BY_CODE = {
     57363: "menu",
 }
 _KITTY_FUNCTION_KEYS = range(57344, 57455)
-_SS3 = {**_BY_LETTER, **dict(zip("jklmnopqrstuvwxyX", "*+,-./0123456789=", strict=True))}
-_SS3["M"] = "enter"
+_BY_KEYPAD_LETTER = dict(zip("jklmnopqrstuvwxyXM", [*"*+,-./0123456789=", "enter"], strict=True))
+APPLICATION_KEYPAD = re.compile(rb"\x1bO(?:1;)?(\d{0,3})[j-yXM]").fullmatch
+"""A keypad key in application mode, and its modifiers."""
+KITTY_KEYPAD = {
+    b"\x1b[%du" % (57399 + _KEYPAD.index(key)): b"\x1bO" + letter.encode()
+    for letter, key in _BY_KEYPAD_LETTER.items()
+    if key not in "0123456789.,"
+}
+"""Kitty's keypad in application mode. As in xterm, Num Lock overrides it, and digits imply that."""
 
 # Unless asked for alternate keys, kitty's protocol does not say what Shift makes of a key.
 _US_SHIFTED = dict(zip("`1234567890-=[]\\;',./", '~!@#$%^&*()_+{}|:"<>?', strict=True))
@@ -101,10 +108,16 @@ def _character_name(character: str) -> str:
 
 def _typed(character: str, modifiers: int = 0) -> Keystroke:
     """Legacy bytes and modifyOtherKeys give the character with Shift already applied."""
+    if len(character) > 1:
+        return Keystroke(character, modifiers)
     lower = character.lower()
     if lower != character and len(lower) == 1:
         return Keystroke(lower, modifiers | SHIFT, character)
     return Keystroke(character, modifiers, character if modifiers & SHIFT else "")
+
+
+def _modifiers(parameter: str) -> int:
+    return max(int(parameter or 1) - 1, 0) & 63
 
 
 def _key_of(code: int) -> str:
@@ -131,9 +144,9 @@ def decode(raw: bytes) -> Keystroke:
     if len(body) == 1 or body[0] == "\x1b":
         inner = decode(raw[1:])
         return inner._replace(modifiers=inner.modifiers | ALT)
+    if keypad := APPLICATION_KEYPAD(raw):
+        return _typed(_BY_KEYPAD_LETTER[body[-1]], _modifiers(keypad[1].decode()))
     if body[0] == "O":
-        if len(body) == 2:
-            return Keystroke(_SS3.get(body[1], UNKNOWN))
         body = "[1;" + body[1:].removeprefix("1;")
     if len(body) == 3 and body[1] == "[" and body[2] in "ABCDE":  # The Linux console.
         return Keystroke(f"f{ord(body[2]) - 64}")
@@ -146,7 +159,7 @@ def _decode_csi(body: str) -> Keystroke:
         return Keystroke(UNKNOWN)
     number, shifted, base, held, extra, final = match.groups("")
     code = int(number or 1)
-    modifiers = max(int(held or 1) - 1, 0) & 63
+    modifiers = _modifiers(held)
     if final == "u":
         # On a Cyrillic layout, say, Ctrl+C is still the key that is C on a Latin one.
         if base and code > 127 and modifiers & CTRL:
@@ -154,12 +167,9 @@ def _decode_csi(body: str) -> Keystroke:
         key, upper = _key_of(code), _key_of(int(shifted or 0))
         if len(upper) == 1:
             return Keystroke(key, modifiers, upper)
-        return (
-            _typed(key, modifiers) if key.isalpha() and len(key) == 1 else Keystroke(key, modifiers)
-        )
+        return _typed(key, modifiers) if key.isalpha() else Keystroke(key, modifiers)
     if final == "~" and code == 27 and extra.isdecimal() and len(extra) < 8:
-        key = _key_of(int(extra))
-        return _typed(key, modifiers) if len(key) == 1 else Keystroke(key, modifiers)
+        return _typed(_key_of(int(extra)), modifiers)
     if final == "~":
         return Keystroke(_BY_TILDE.get(code, UNKNOWN), modifiers)
     if final == "Z":

@@ -55,6 +55,17 @@ def test_a_program_that_asked_for_them_gets_shift_enter_and_a_whole_paste(canvas
         probe.wait_heard(f"\x1b[13;2u\x1b[200~{text}\x1b[201~".encode())
 
 
+def test_the_keypad_is_in_application_mode_only_for_a_program_that_asked(canvas):
+    asked, other = Probe(canvas, "asked", says="\x1b="), Probe(canvas, "other", says="\x1b=\x1b>")
+    keys = "1\x1bOr\x1bOk\x1bOM"
+    with Window(canvas) as window:
+        assert window.emulator.modes.application_keypad
+        window.type(f"{keys}\x1b2{keys}{BAR_KEY}msg asked i {keys}")
+        asked.wait_heard(keys.encode())
+        other.wait_heard(b"12+\r")
+        window.wait_for("(info): 12+")
+
+
 def test_keys_typed_right_after_a_change_of_focus_are_never_misrouted(canvas):
     one, two = Probe(canvas, "one"), Probe(canvas, "two")
     escape = "\x1b[27u"

@@ -94,6 +94,29 @@ def test_a_key_is_spelled_as_the_program_asked(raw, modes, expected):
     assert encode_keys(raw, modes) == expected
 
 
+@pytest.mark.parametrize(
+    ("raw", "numeric", "application"),
+    [
+        (b"\x1bOp\x1bOy\x1bOn", b"09.", b"\x1bOp\x1bOy\x1bOn"),
+        (b"\x1bOk\x1bOM", b"+\r", b"\x1bOk\x1bOM"),
+        (b"\x1bO2m\x1bO3M", b"-\x1b\r", b"\x1bO2m\x1bO3M"),
+        (b"\x1b[57413u\x1b[57414u", b"+\r", b"\x1bOk\x1bOM"),
+        (b"\x1b[57414;129u", b"\r", b"\r"),  # with Num Lock
+        (b"\x1b[57400u\x1b[57409u", b"1.", b"1."),
+        (b"1+\r", b"1+\r", b"1+\r"),
+    ],
+)
+def test_the_keypad_follows_the_programs_mode(raw, numeric, application):
+    assert typed(raw, Modes(alternate_screen=True)) == numeric
+    assert typed(raw, Modes(alternate_screen=True, application_keypad=True)) == application
+
+
+def test_application_keypad_mode_spares_a_shell_on_kitty_and_yields_to_its_protocol():
+    assert typed(b"\x1b[57414u", Modes(application_keypad=True)) == b"\r"
+    both = Modes(alternate_screen=True, application_keypad=True, kitty_flags=1)
+    assert typed(b"\x1bOq\x1b[57414u", both) == b"1\x1b[57414u"
+
+
 @given(JUNK, st.sampled_from([*EVERY, Modes(kitty_flags=31)]))
 def test_any_key_can_be_recoded_and_plain_text_stays(data, modes):
     for key in InputParser().feed(data):
