@@ -1,14 +1,31 @@
-"""Any program. With a `prompt` pattern, it takes lines when that shows."""
+"""Any program. With a `prompt` pattern, it takes lines when that shows.
+
+It may report its state as the agent CLIs do.
+"""
 
 import re
+from typing import Literal
 
 from canvas.base.errors import CanvasError
 from canvas.base.system import line_limit
-from canvas.base.text import plain
-from canvas.protocol.program import Delivery, Ready, ToolUsed, TurnEnded, TurnStarted
+from canvas.base.text import one_line, plain
+from canvas.protocol.program import (
+    Delivery,
+    NeedsYou,
+    Ready,
+    ToolUsed,
+    TurnEnded,
+    TurnFailed,
+    TurnStarted,
+)
 from canvas.providers.line_program import DRAFT, ENDS_A_LINE, LineProgram, Spot, cursor_position
+from canvas.providers.status_report import STATUS_OSC, Status, parse_status
 from canvas.terminal.input import Key, Paste
 from canvas.terminal.keys import encode_paste
+
+_BUSY = ("working", "blocked")
+_STATES = (*_BUSY, "idle", "done", "error", "clear")
+_LONGEST_REASON = 200
 
 
 class Command(LineProgram):
@@ -17,9 +34,13 @@ class Command(LineProgram):
     _draft_from: Spot | None = None
     """The prompt at which the person began to type."""
     _typed_ahead = False
+    _status = Status()
+    _turn: Literal["request", "reported"] | None = None
+    """What opened the turn that is under way."""
 
     async def start(self) -> None:
         self.open_terminal([*self.launch.command, *self.launch.args], self.launch.environment)
+        self.terminal.on_osc.append(self._on_osc)
         self.host.emit(Ready())
 
     async def deliver(self, delivery: Delivery) -> None:
@@ -32,7 +53,7 @@ class Command(LineProgram):
         text = plain(delivery.text).rstrip("\n")
         self._refuse_if_cut(text)
         emulator = self.terminal.emulator
-        self.touched = False
+        self.touched, self._turn = False, "request"
         self.terminal.start_capture()
         self.terminal.write(encode_paste(text.replace("\n", "\r").encode(), emulator.modes))
         self.press("enter")
@@ -41,6 +62,8 @@ class Command(LineProgram):
         self.host.run_task(self._collect(text, cursor_position(emulator)[0], self.last_output))
 
     def obstacle(self) -> str | None:
+        if self._status.state in _BUSY:
+            return f"it reports that it is {self._status.state}"
         if self.touched and not self.settled():
             return ""
         prompt = self._prompt()
@@ -55,6 +78,29 @@ class Command(LineProgram):
             self._draft_from = self._prompt()
             # With no line editor, what is typed ahead waits unseen behind the next prompt.
             self._typed_ahead |= not self._draft_from and bool(self._line_limit())
+
+    def _on_osc(self, code: int, report: str) -> None:
+        if code != STATUS_OSC:
+            return
+        status = parse_status(report)
+        if status.task or status.state not in _STATES or status == self._status:
+            return
+        before, self._status = self._status, status
+        reason = one_line(status.message, _LONGEST_REASON)
+        if status.state == "blocked":
+            self.host.emit(NeedsYou(reason))
+            return
+        if before.state == "blocked":
+            self.host.emit(Ready())
+        if self._turn == "request":  # That ends at the prompt, with what was printed.
+            return
+        if status.state == "error":
+            self.host.emit(TurnFailed(reason or "it reports an error"))
+        elif status.state == "working" and not self._turn:
+            self.host.emit(TurnStarted(by_itself=not self.touched))
+        elif status.state != "working" and self._turn:
+            self.host.emit(TurnEnded())
+        self._turn = "reported" if status.state == "working" else None
 
     def _prompt(self) -> Spot | None:
         """The cursor's spot, if the pattern ends there."""
@@ -74,13 +120,15 @@ class Command(LineProgram):
 
     async def _collect(self, text: str, typed_on: int, typed_at: float) -> None:
         while True:
-            prompt = self._prompt() if self.last_output > typed_at else None
+            may_be_over = self.last_output > typed_at and self._status.state not in _BUSY
+            prompt = self._prompt() if may_be_over else None
             # A prompt between two lines of the text, or one drawn again, is not yet the end.
             is_last = "\n" not in text and cursor_position(self.terminal.emulator)[0] != typed_on
             if prompt and (is_last or self.settled()):
                 break
             await self.next_change(or_settled=bool(prompt))
         printed = self.terminal.end_capture().rstrip().removesuffix(prompt.before.rstrip())
+        self._turn = None
         self.host.emit(TurnEnded(self._without_echo(printed, text)))
 
     def _without_echo(self, printed: str, text: str) -> str:

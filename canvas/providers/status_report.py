@@ -1,4 +1,4 @@
-"""The escape sequence in which an agent CLI tells its terminal what it is doing."""
+"""The escape sequence in which a program tells its terminal what it is doing."""
 
 import base64
 import contextlib
