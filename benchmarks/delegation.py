@@ -26,7 +26,7 @@ from tests.agents.model import Model, call, say
 DIRECT = "a direct write"
 THINKING = {"one": 0, "two": 2, "three": 4}
 """The seconds that each worker's model takes over its job."""
-MESSAGES = 12
+MESSAGES = 24
 QUIET_SECONDS = 2
 """For a CLI to finish starting, and for any further request to show."""
 
