@@ -38,6 +38,11 @@ class Pens:
         own = palette.terminal_colours
         self._ansi = [] if own else palette.ansi
         self._base = "" if own else f"{sgr(palette.foreground)};{sgr(palette.background, True)};"
+        self._inks: dict[int, str] = {}
+        """What stands in for white text, by its number, on the theme's own light backgrounds."""
+        if not (palette.dark or own):
+            self._inks = {7: palette.muted, 15: palette.foreground}
+        self._papers = {self._named("48", c) for c in (palette.background, palette.selection)}
         self.pen = lru_cache(maxsize=4096)(self._pen)
         """The sequence for a style that has no link."""
 
@@ -50,27 +55,38 @@ class Pens:
     def _pen(self, style: str) -> str:
         words = iter(f"{self._base}{style}".rstrip(";").split(";"))
         colours: dict[str, str] = {}
-        others = ["0"]
+        others, ink = ["0"], None
         for word in words:
             if word in _EXTENDED:
                 count = 3 if next(words, "") == "2" else 1
-                colours[word] = self._colour(word, [int(next(words, 0)) for _ in range(count)])
+                values = [int(next(words, 0)) for _ in range(count)]
+                colours[word] = self._colour(word, values)
+                if word == "38":
+                    ink = self._inks.get(values[0]) if count == 1 else None
             elif word in _NUMBERED:
                 layer, number = _NUMBERED[word]
                 colours[layer] = self._colour(layer, [number]) if self._ansi else word
+                if layer == "38":
+                    ink = self._inks.get(number)
             elif word == "39":
                 colours.pop("38", None)
             elif word:
                 others.append(word)
+        if ink and colours.get("48", "49") in self._papers:
+            colours["38"] = self._named("38", ink)
         return f"\x1b[{';'.join([*others, *colours.values()])}m"
+
+    def _named(self, layer: str, colour: str) -> str:
+        """One of the palette's colours."""
+        if colour.startswith("#"):
+            return self._colour(layer, list(bytes.fromhex(colour[1:])))
+        return sgr(colour, layer == "48")
 
     def _colour(self, layer: str, values: list[int]) -> str:
         if len(values) == 1 and values[0] < len(self._ansi):
             colour = self._ansi[values[0]]
-            if colour.startswith("#"):
-                values = list(bytes.fromhex(colour[1:]))
-            elif layer != "58":
-                return sgr(colour, layer == "48")
+            if colour.startswith("#") or layer != "58":
+                return self._named(layer, colour)
         if len(values) == 3 and not self._truecolour:
             values = [_nearest(*values)]
         if len(values) == 1:

@@ -3,8 +3,10 @@ from pathlib import Path
 
 import pytest
 
+from canvas.app.pens import Pens
 from canvas.app.theming import load_theme, theme_names
 from canvas.base.errors import CanvasError
+from widgets.look import Look
 
 EXAMPLE = re.search(
     r"```yaml\n(.*?)```", (Path(__file__).parents[2] / "docs/themes.md").read_text(), re.DOTALL
@@ -36,6 +38,24 @@ def test_every_text_colour_is_readable(name, least):
     texts = theme.foreground, theme.muted, theme.accent, theme.success, theme.warning, theme.error
     for text in (*texts, *theme.agents):
         assert min(contrast(text, theme.background), contrast(text, theme.surface)) >= least, text
+
+
+def drawn_in_light(style):
+    """The text colour and the background colour that the outer terminal is told."""
+    pen = Pens(load_theme("light"), truecolour=True).pen(style)
+    found = [re.search(rf"{layer};2;(\d+);(\d+);(\d+)", pen).groups() for layer in (38, 48)]
+    return [f"#{bytes(map(int, levels)).hex()}" for levels in found]
+
+
+@pytest.mark.parametrize("white", ["37", "97", "1;97", "7;97", "38;5;7", "38;5;15"])
+def test_white_text_is_readable_in_the_light_theme_selected_or_not(white):
+    assert contrast(*drawn_in_light(white)) >= 4.5
+    assert contrast(*drawn_in_light(f"{white};{Look(load_theme('light')).selection}")) >= 4
+
+
+@pytest.mark.parametrize("style", ["97;41", "97;44", "37;40", "30;47", "30;107"])
+def test_white_stays_light_where_a_program_pairs_it_with_a_dark_colour(style):
+    assert contrast(*drawn_in_light(style)) >= 4.5
 
 
 def test_the_manuals_example_is_a_theme_of_ones_own(own):
