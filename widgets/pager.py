@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from itertools import accumulate
 from typing import NamedTuple
 
-from rich.cells import cell_len, set_cell_size
 from textual.content import Content
 from textual.geometry import Size
 
+from widgets.rows import wrap
 from widgets.scroller import BAR_WIDTH, Scroller
 
 
@@ -26,31 +26,6 @@ class Block(NamedTuple):
 def quoted(text: str, colour: str = "$line", style: str = "") -> Block:
     """Someone else's words. Each row carries a bar, so none can pass for one of Canvas's own."""
     return Block(text, style, Content.styled("┃ ", colour))
-
-
-def wrap(text: str, width: int) -> list[str]:
-    """Rows of at most `width` cells, broken after a space if there is one. Nothing is dropped."""
-    rows = []
-    for line in text.expandtabs(4).split("\n"):
-        start, narrow = 0, line.isascii()
-        while True:
-            row = line[start : start + width]
-            if not narrow and cell_len(row) > width:
-                row = row[: _fitting(row, width)]
-            if start + len(row) >= len(line):
-                rows.append(row)
-                break
-            row = row[: row.rfind(" ") + 1] or row
-            rows.append(row)
-            start += len(row)
-    return rows
-
-
-def _fitting(row: str, width: int) -> int:
-    """How many of the row's characters fit."""
-    cut = set_cell_size(row, width)
-    # Half of a wide character has become a space.
-    return max(len(cut) if row.startswith(cut) else len(cut) - 1, 1)
 
 
 class Pager(Scroller):

@@ -1,6 +1,6 @@
 """Rows of styled text: the one form in which terminals and the chrome around them are drawn."""
 
-from rich.cells import cell_len, split_text
+from rich.cells import cell_len, set_cell_size, split_text
 
 Row = list[tuple[str, str]]
 """Runs of (text, style). A style is the parameters of an SGR sequence; a link follows a NUL."""
@@ -63,3 +63,28 @@ def restyle(row: Row, start: int, end: int, extra: str) -> Row:
         own = style.partition("\0")[0]
         marked.append((text, f"{own};{extra}" if own else extra))
     return cut(row, 0, start) + marked + cut(row, end, width)
+
+
+def wrap(text: str, width: int) -> list[str]:
+    """Rows of at most `width` cells, broken after a space if there is one. Nothing is dropped."""
+    rows = []
+    for line in text.expandtabs(4).split("\n"):
+        start, narrow = 0, line.isascii()
+        while True:
+            row = line[start : start + width]
+            if not narrow and cell_len(row) > width:
+                row = row[: _fitting(row, width)]
+            if start + len(row) >= len(line):
+                rows.append(row)
+                break
+            row = row[: row.rfind(" ") + 1] or row
+            rows.append(row)
+            start += len(row)
+    return rows
+
+
+def _fitting(row: str, width: int) -> int:
+    """How many of the row's characters fit."""
+    cut = set_cell_size(row, width)
+    # Half of a wide character has become a space.
+    return max(len(cut) if row.startswith(cut) else len(cut) - 1, 1)

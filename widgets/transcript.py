@@ -1,14 +1,11 @@
 """An agent's messages: a digest of a few rows, or all of them to scroll through."""
 
-import textwrap
 from collections.abc import Iterator
 from itertools import takewhile
 from typing import NamedTuple
 
-from rich.cells import cell_len, chop_cells
-
 from widgets.look import Look
-from widgets.rows import Row, cut, fit, shorten, text_of, width_of
+from widgets.rows import Row, cut, fit, shorten, text_of, width_of, wrap
 from widgets.scrollback import Place, Scrollback
 
 KEPT = 400
@@ -159,13 +156,13 @@ class TranscriptView(Scrollback):
             heading = shorten([(" ", ""), *self._heading(entry, "")], self.width)
             body = [
                 _Laid([bar, (piece, ink)], 3, continues)
-                for piece, continues in _wrap(entry.text, width)
+                for piece, continues in _pieces(entry.text, width)
             ]
             return [_Laid(heading, 1, False), *body] if entry.heading else body
         lead = self._heading(entry)
         unused = len(text_of(lead))
         laid: list[_Laid] = []
-        for piece, continues in _wrap(text_of(lead) + entry.text, width):
+        for piece, continues in _pieces(text_of(lead) + entry.text, width):
             margin = 3 if laid else 1
             head = [(piece[:unused], lead[0][1])] if unused else []
             laid.append(
@@ -175,12 +172,8 @@ class TranscriptView(Scrollback):
         return laid
 
 
-def _wrap(text: str, width: int) -> Iterator[tuple[str, bool]]:
+def _pieces(text: str, width: int) -> Iterator[tuple[str, bool]]:
     """Pieces no wider than the width, each with whether it continues the one before."""
     for line in text.rstrip().splitlines():
-        pieces = [line]
-        if cell_len(line) > width:
-            words = textwrap.wrap(line, width, drop_whitespace=False, break_on_hyphens=False)
-            pieces = [piece for part in words for piece in chop_cells(part, width)]
-        for index, piece in enumerate(pieces):
+        for index, piece in enumerate(wrap(line, width)):
             yield piece, index > 0

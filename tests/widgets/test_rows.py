@@ -2,7 +2,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from rich.cells import cell_len
 
-from widgets.pager import wrap
+from widgets.rows import wrap
 
 PIECES = st.sampled_from(["a", "word", " ", "   ", "漢", "é", "e\u0301", "🙂", "❤️", "👩‍💻", "🇫🇷"])
 
