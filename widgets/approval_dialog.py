@@ -100,6 +100,8 @@ class ApprovalDialog(Sheet):
         super().__init__(request.title, [CLOSE._replace(label="Later"), *request.buttons])
         self.field = field
         self.armed = False
+        self.listening = False
+        """Whether the keyboard is the dialog's. Until then it may stay with what lies beneath."""
         self._request = request
         self._typing_pause = typing_pause
         self._typing_until = 0.0
@@ -110,6 +112,8 @@ class ApprovalDialog(Sheet):
         self._picker: Picker[Choice] = Picker(_draw_choice, "Nobody matches.")
         self._picker.styles.height = min(len(request.choices), _CHOICE_ROWS)
         self.buttons.dim(True)
+        if field:
+            field.live = False
 
     def later(self) -> None:
         raise NotImplementedError
@@ -133,13 +137,19 @@ class ApprovalDialog(Sheet):
         self._narrow()
 
     def arm(self) -> None:
-        """From now on it takes keys and clicks."""
+        """From now on it acts on the keys and clicks that it gets."""
         self.armed = True
         self.buttons.dim(False)
-        self.buttons.say(_HINT)
 
-    def stand_by(self) -> None:
-        self.buttons.say("Your typing goes on as before; pause to answer", "$warning")
+    def stand_by(self, gesture: str) -> None:
+        self.buttons.say(f"{gesture} brings your keys here", "$warning")
+
+    def listen(self) -> None:
+        self.listening, self._typing_until = True, 0.0
+        self.buttons.say(_HINT)
+        if self.field:
+            self.field.live = True
+            self.field.refresh()
 
     def count(self, waiting: int) -> None:
         self.frame.border_subtitle = Content(f"{waiting} more waiting" if waiting else "")
@@ -177,7 +187,7 @@ class ApprovalDialog(Sheet):
     def _stray(self) -> None:
         self._typing_until = time.monotonic() + self._typing_pause
         self.buttons.let_go()
-        self.buttons.say("Typing decides nothing: pause, then Tab", "$warning")
+        self.buttons.say("Typing decides nothing: wait, or click", "$warning")
 
     def _edited(self) -> None:
         self.buttons.let_go()
@@ -192,7 +202,7 @@ class ApprovalDialog(Sheet):
         picked = self._picker.item
         self._parties.other = picked.party if picked else self._request.other
         self._parties.refresh()
-        if picked and self.armed:
+        if picked and self.listening:
             self.buttons.say(_HINT)
 
     def on_scroller_scrolled(self) -> None:
@@ -206,6 +216,8 @@ class ApprovalDialog(Sheet):
         self._unseen.put(sign)
 
     def on_click(self, event: events.Click) -> None:
+        if self.armed and not self.listening:
+            self.listen()
         if event.widget is self._unseen:
             self._words.press("pagedown" if self._words.below else "pageup")
 

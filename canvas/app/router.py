@@ -73,8 +73,10 @@ class Router:
 
     def _typed(self, typed: Key | Paste) -> None:
         window = self._window
-        is_text = isinstance(typed, Paste) or typed.character is not None
-        beneath = window.questions.intercept(is_text)
+        is_next = isinstance(typed, Key) and window.keymap.action(typed.name, True) == "next"
+        if is_next and window.questions.take_up():
+            return
+        beneath = window.questions.intercept(typed)
         self.last_key_at = time.monotonic()
         window.notice_outer_focus(True)
         window.status.flash("")

@@ -5,10 +5,12 @@ import time
 
 import pytest
 
+from tests.app.probe import Probe
 from tests.harness import until
 from tests.window import Window
 
 ARMED = "Tab chooses"
+STANDING_BY = "Alt+N brings your keys here"
 TITLE = "Conversation between projects"
 REFUSE = ("tab", "tab", "enter")
 ALLOW = ("tab", "tab", "tab", "enter")
@@ -110,6 +112,86 @@ def test_typing_that_starts_as_the_dialog_opens_still_reaches_the_panel(canvas, 
     window.type("\r")
     window.wait_for(ARMED)
     assert (canvas.folder / "typed").read_text() == "y" + "\t\t\t\ny" * 30 + "\n"
+    assert len(canvas.json("approvals")) == 1
+
+
+def surprised(canvas, window, line):
+    """Type into a panel until the line has raised a question, and pause until it can be answered.
+
+    Gives the panel's program, which has heard nothing but `a`.
+    """
+    probe = Probe(canvas)
+    window.wait_for("probe")
+    window.press("alt+3")
+    canvas.run("msg", "tristan", "command", f"until [ -e go ]; do sleep .05; done; {line}")
+    typed = 0
+    while not typed or "1 question" not in window.text():
+        window.type("a")
+        typed += 1
+        (canvas.folder / "go").touch()
+        time.sleep(0.03)  # The pace of typing.
+    until(lambda: ARMED in window.text() or STANDING_BY in window.text(), window.text)
+    probe.wait_heard(b"a" * typed)
+    return probe
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "canvas ask backend --agent ares --subject S --topic fact Cents",
+        "canvas ask backend --subject S --topic fact Cents",
+        "canvas ask-person Stack?",
+    ],
+)
+def test_typing_that_goes_on_after_a_thought_is_not_lost_and_decides_nothing(canvas, window, line):
+    probe = surprised(canvas, window, line)
+    before = probe.heard
+    right, down = "\x1b[C", "\x1b[B"
+    sentence = f"\t\t\t\ryes, try{down}{right * 3}\r and say why\t\t\r"
+    window.type(sentence + "\x1b[27u")
+    probe.wait_heard(before + sentence.encode() + b"\x1b")
+    assert len(canvas.json("approvals")) == 1
+
+
+@pytest.mark.parametrize("how", ["key", "click", "bar", "waiting"])
+def test_a_dialog_that_stands_by_gets_the_keys_when_the_person_turns_to_it(canvas, window, how):
+    probe = surprised(canvas, window, "canvas ask-person Stack?")
+    before = probe.heard
+    if how == "key":
+        window.press("alt+n")
+    elif how == "click":
+        window.click(*window.find("Type your answer"))
+    elif how == "bar":
+        window.type("\x1c:next\r")
+    window.wait_for(ARMED)
+    window.type("Only two")
+    window.press(*ALLOW)
+    until(lambda: "Only two" in canvas.run("read", "tristan").stdout)
+    assert probe.heard == before
+
+
+def test_answering_one_dialog_is_not_typing_that_the_next_must_spare(canvas, window):
+    for _ in range(2):
+        as_tristan(canvas, "ask-person", "Stack?")
+        until(lambda: ARMED in window.text() or STANDING_BY in window.text(), window.text)
+        assert STANDING_BY not in window.text()
+        window.press(*REFUSE)
+        decided(canvas)
+
+
+def test_the_next_key_ends_the_wait_after_stray_text(canvas, backend, window):
+    ask(canvas)
+    window.wait_for(ARMED)
+    window.press("y", *REFUSE, "alt+n", *ALLOW)
+    until(lambda: "Is it cents?" in heard(canvas, backend))
+
+
+def test_escape_after_a_pause_puts_off_a_dialog_that_stands_by(canvas, window):
+    probe = surprised(canvas, window, "canvas ask-person Stack?")
+    before = probe.heard
+    window.press("escape", "b")
+    window.wait_gone("A question for you")
+    probe.wait_heard(before + b"b")
     assert len(canvas.json("approvals")) == 1
 
 

@@ -6,7 +6,7 @@ from textual.content import Content
 
 from canvas.app.desk import Desk
 from canvas.app.screens import calls, looks
-from canvas.app.screens.questions import TYPING_PAUSE
+from canvas.app.screens.questions import THINKING_PAUSE
 from canvas.base.text import counted, one_line, plain
 from canvas.protocol.operations import Decide
 from canvas.protocol.views import AgentView, ApprovalView
@@ -38,7 +38,7 @@ class Approval(ApprovalDialog):
             field = Field(plain, hint="Type your answer")
         elif approval.choices:
             field = Field(plain, "To › ", "pick with ↑↓ or a click, or type a name")
-        super().__init__(_request(desk, approval), field, TYPING_PAUSE)
+        super().__init__(_request(desk, approval), field, THINKING_PAUSE)
         self.approval = approval
         self._desk = desk
         self._left = left
