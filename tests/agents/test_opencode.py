@@ -62,6 +62,13 @@ def test_a_question_and_a_refusal_need_the_person(opencode, canvas, model, perso
     person.press("ada", b"\r")
     assert answer().text == "noted" and "teal" in model.requests[-1].results[0]
 
+    cancelled = person.begin_request("ada", "ask me again")
+    person.wait_note("ada", "asks a question")
+    person.wait_shown("ada", "Type your own answer")
+    person.do(operations.Cancel("ada"))
+    assert cancelled().status == "failed"
+    person.wait_shown("ada", "Type your own answer", shown=False)
+
     model.script("try it", opencode.needs_permission("made"))
     refused = person.begin_request("ada", "try it")
     person.wait_shown("ada", opencode.dialog_text)

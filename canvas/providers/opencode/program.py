@@ -73,7 +73,8 @@ class OpenCode(AgentCli):
         return paste(delivery.text)
 
     async def interrupt(self) -> None:
-        if not self.busy or self._tell_tui({"type": "abort", "sessionID": self._turns.session}):
+        turn = {"sessionID": self._turns.session, "dialogs": list(self._turns.dialogs.values())}
+        if not self.busy or self._tell_tui({"type": "abort", **turn}):
             return
         for _ in range(2):
             if self.busy and not self.dialog:
@@ -108,8 +109,13 @@ class OpenCode(AgentCli):
         await self.until(lambda: keys, self.settling)
         self.terminal.on_input.remove(keys.append)
         if not keys and not self.dialog:
+            view = self._view
             self.terminal.write(b"\r")
-            await self.until(self.prompt_is_empty, self.receipt_patience)
+            # /compact says "busy" late, and would swallow a message that came before that.
+            await self.until(
+                lambda: self.memory in self._turns.running or self.busy or self._view != view,
+                self.receipt_patience,
+            )
         self._entering = False
         self.changed()
 

@@ -86,7 +86,13 @@ async function tui(api, { socket }) {
     }
   }
 
-  function abort({ sessionID }) {
+  // The dialogs of an aborted turn would stay on screen, in the composer's place.
+  async function abort({ sessionID, dialogs }) {
+    const refuse = ({ type, id: requestID }) =>
+      type === "question.asked"
+        ? api.client.question.reject({ requestID })
+        : api.client.permission.reply({ requestID, reply: "reject" })
+    await Promise.allSettled(dialogs.map(refuse))
     return api.client.session.abort({ sessionID })
   }
 }

@@ -40,7 +40,8 @@ class Turns:
         self._step = Step()
         self._subagents: set[str] = set()
         self._prompts: dict[str, Message] = {}
-        self._dialogs: dict[str, Message] = {}
+        self.dialogs: dict[str, Message] = {}
+        """The event that opened each, by its id."""
 
     def prompted(self, prompt: Message) -> None:
         """A prompt is being stored. Some ask for no reply, so only "busy" starts a turn."""
@@ -66,13 +67,13 @@ class Turns:
             case {"type": "used", "tool": tool, "input": arguments}:
                 self._used(tool, arguments)
             case {"type": "permission.asked" | "question.asked", "id": request}:
-                self._dialogs[request] = event
+                self.dialogs[request] = event
                 self._show_dialog()
             case {"type": kind, "requestID": request}:
                 # Unless the model goes on after it, a refusal is the person stopping the turn.
                 if own and (kind == "question.rejected" or event.get("reply") == "reject"):
                     self._step.error = {"name": _STOPPED}
-                self._dialogs.pop(request, None)
+                self.dialogs.pop(request, None)
                 self._show_dialog()
 
     def _busy(self, session: str) -> None:
@@ -89,7 +90,7 @@ class Turns:
         self._cli.turn_started(prompt["text"], by_itself=prompt["byItself"])
 
     def _idle(self, session: str) -> None:
-        self._dialogs = {k: v for k, v in self._dialogs.items() if v["sessionID"] != session}
+        self.dialogs = {k: v for k, v in self.dialogs.items() if v["sessionID"] != session}
         self.running.discard(session)
         if session != self.session:
             self._background.remove([session])
@@ -125,7 +126,7 @@ class Turns:
         self._step.error = info.get("error") or self._step.error
 
     def _show_dialog(self) -> None:
-        match next(iter(self._dialogs.values()), None):
+        match next(iter(self.dialogs.values()), None):
             case {"permission": permission, "patterns": patterns}:
                 subject = one_line(" ".join([permission, *patterns]).removesuffix(" *"))
                 self._cli.dialog_opened(f"asks for permission: {subject}")
