@@ -58,8 +58,8 @@ class Person:
                 self._link.shutdown(socket.SHUT_RDWR)
             self._link = self._view = None
 
-    def spawn(self, name, provider, task=None, folder=None, wait=True):
-        flags = ["--task", task] if task else []
+    def spawn(self, name, provider, task=None, folder=None, wait=True, model=None):
+        flags = (["--task", task] if task else []) + (["--model", model] if model else [])
         self.canvas.run("spawn", name, "--provider", provider, *flags, cwd=folder)
         if not self._link:
             self.open()

@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 
 from canvas.protocol import operations
+from tests.agents.clis import STOP_HOOK
 from tests.agents.model import call, fail, say
 from tests.agents.person import DIALOG_GUARD, KEY_GAP, PATIENCE
 from tests.agents.turns import asked, wait_asked
@@ -152,12 +153,7 @@ def test_it_messages_its_own_subagents_but_no_other_copy(claude, canvas, model, 
 
 
 def test_the_persons_own_flags_keep_their_effect(claude, canvas, model, person):
-    again = '{"decision": "block", "reason": "check once more"}'
-    once = f"grep -q '\"stop_hook_active\":true' || echo '{again}'"
-    settings = {
-        "permissions": {"deny": ["Bash(touch forbidden)"]},
-        "hooks": {"Stop": [{"hooks": [{"type": "command", "command": once}]}]},
-    }
+    settings = {"permissions": {"deny": ["Bash(touch forbidden)"]}, "hooks": STOP_HOOK}
     flags = ["--settings", json.dumps(settings), "--append-system-prompt", "Mind the lighthouse."]
     person.spawn("ada", canvas.own_provider("claude", args=[*flags, "--disallowedTools", "Write"]))
     model.script("try it", call("shell", command="touch forbidden"), say("too early"))
@@ -234,3 +230,28 @@ def test_esc_on_a_dialog_interrupts_and_plan_mode_asks_nothing_about_canvas(clau
     assert person.ask("ada", "make a plan") == "the plan"
     person.wait_state("ada", "idle")
     assert "needs-you" not in person.states["ada"]
+
+
+def test_a_background_subagent_holds_the_answer_until_its_result(claude, model, person):
+    done = threading.Event()
+    model.script("look into it", *claude.subagent("dig"), say("started"))
+    model.script("dig", say("a nugget", wait=done))
+    model.script("a nugget", say("found gold"))
+    person.spawn("ada", "claude")
+    answer = person.begin_request("ada", "look into it")
+    until(lambda: person.read("ada").last_words == "started", "its turn ends", PATIENCE)
+    done.set()
+    assert answer().text == "found gold"
+
+
+def test_a_question_needs_the_person(claude, model, person):
+    options = [{"label": name, "description": name} for name in ("teal", "plum")]
+    question = {"question": "Which?", "header": "Colour", "options": options, "multiSelect": False}
+    model.script("ask me", call("AskUserQuestion", questions=[question]), say("noted"))
+    person.spawn("ada", "claude")
+    answer = person.begin_request("ada", "ask me")
+    person.wait_state("ada", "needs-you")
+    person.wait_shown("ada", "plum")
+    time.sleep(DIALOG_GUARD)
+    person.press("ada", b"\r")
+    assert answer().text == "noted" and "teal" in model.requests[-1].results[0]

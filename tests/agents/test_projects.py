@@ -9,10 +9,15 @@ from tests.agents.turns import turns_of, wait_asked
 pytestmark = [pytest.mark.agents, pytest.mark.timeout(400)]
 
 
+@pytest.fixture
+def pair():
+    return "claude", "codex"
+
+
 @pytest.fixture(autouse=True)
-def two_projects(use, canvas, person):
-    person.spawn("tristan", use("claude").name, wait=False)
-    person.spawn("ares", use("codex").name, folder=canvas.project("backend"))
+def two_projects(pair, use, canvas, person):
+    person.spawn("tristan", use(pair[0]).name, wait=False)
+    person.spawn("ares", use(pair[1]).name, folder=canvas.project("backend"))
     person.wait_state("tristan", "idle")
 
 
@@ -21,6 +26,7 @@ def ask(text, topic="fact"):
     return call("canvas.ask_project", **about, topic=topic, text=text)
 
 
+@pytest.mark.parametrize("pair", [("claude", "codex"), ("grok", "opencode")], ids="-".join)
 def test_a_conversation_needs_approval_and_stops_at_its_budget(canvas, model, person):
     model.script("find out", ask("message one"), say("Asked."))
     person.send("tristan", "command", "find out about the payload")

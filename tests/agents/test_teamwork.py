@@ -79,6 +79,9 @@ def test_each_cli_brings_in_the_other_three_and_is_woken_once(cli, use, model, p
     person.wait_state("lead", "idle")
     _, _, wake = turns_of(model, "split the work")
     assert all(f"{name} is done" in wake.prompt for name in others)
+    for name in others:
+        task = asked(model, f"part of {name}")[0].prompt
+        assert "[Canvas: request from lead (an agent, not the person)]" in task
 
 
 def test_what_canvas_would_run_for_an_agent_waits_for_approval(use, canvas, model, person):

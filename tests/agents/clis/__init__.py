@@ -8,6 +8,10 @@ from tests.agents.model import call
 
 NAMES = ("claude", "codex", "grok", "opencode")
 
+_ONCE = """grep -Eq '"stop_?[hH]ook_?[aA]ctive": ?true' || { echo check once more >&2; exit 2; }"""
+STOP_HOOK = {"Stop": [{"hooks": [{"type": "command", "command": _ONCE}]}]}
+"""A person's hooks, which send the model back to work once in each turn."""
+
 
 class Cli(ABC):
     """One CLI in one scratch home. Steps are the scripted model's; keys are as a person types."""
@@ -19,6 +23,14 @@ class Cli(ABC):
     dialog_text: str
     """Shown by that dialog, and by nothing before it."""
     new_conversation = "/new"
+    menu: tuple[str, str]
+    """A slash command that opens a menu, which Esc closes, and a text that only the menu shows."""
+    other_model = "other"
+    """A value for `--model`. The model's requests name its last part."""
+    queued_text = "Queued"
+    """Shown with a prompt that the person has submitted during a turn."""
+    steers = True
+    """Whether that prompt joins the turn."""
     plan_keys = ()
     """They switch a fresh CLI to its plan or read-only mode. Empty if it has none."""
     wakes_after_background = False
@@ -44,6 +56,7 @@ class Cli(ABC):
         """Add to its settings what a person might have there, and return the files that hold it.
 
         server: the argv of a stdio MCP server, to be named `own`; its tool `ping` runs unasked.
+            Once more as `canvas_lms`, whose `ping` asks for permission.
         hook: a shell command, to be run at some point of every turn.
         instructions: text for the model, in every project.
         Also a rule that denies, with no dialog, the shell command `touch forbidden`.

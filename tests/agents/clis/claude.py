@@ -9,6 +9,7 @@ KEY = "sk-ant-dummy-00000000000000000000000000"
 class Adapter(Cli):
     dialog_text = "Do you want to proceed?"
     new_conversation = "/clear"
+    menu = ("/model", "Select model")
     plan_keys = (b"\x1b[Z", b"\x1b[Z")
     wakes_after_background = True
 
@@ -34,7 +35,8 @@ class Adapter(Cli):
     def add_personal_setup(self, server, hook, instructions):
         own = {"type": "stdio", "command": server[0], "args": server[1:], "alwaysLoad": True}
         # It rewrites this file itself at every start, so it is not among those returned.
-        self.write(".claude/.claude.json", {**self._state(), "mcpServers": {"own": own}})
+        servers = {"own": own, "canvas_lms": own}
+        self.write(".claude/.claude.json", {**self._state(), "mcpServers": servers})
         hooks = {"UserPromptSubmit": [{"hooks": [{"type": "command", "command": hook}]}]}
         return [
             self.settings(deny=["Bash(touch forbidden)"], hooks=hooks),

@@ -28,6 +28,8 @@ model_providers.scripted.stream_max_retries = 0
 
 class Adapter(Cli):
     dialog_text = "Would you like to run the following command?"
+    menu = ("/model", "Select Model")
+    queued_text = "Messages to be submitted"
     plan_keys = (b"\x1b[Z",)
 
     def configure(self):
@@ -43,17 +45,24 @@ class Adapter(Cli):
         hooks = {"UserPromptSubmit": [{"hooks": [{"type": "command", "command": hook}]}]}
         hooks_file = self.write(".codex/hooks.json", {"hooks": hooks})
         rule = 'prefix_rule(pattern=["touch", "forbidden"], decision="forbidden")\n'
-        handler = {"type": "command", "command": hook, "timeout": 600, "async": False}
-        digest = trust_hash("user_prompt_submit", {"hooks": [handler]})
         settings = self.settings(
             f"developer_instructions = {json.dumps(instructions)}",
-            f"mcp_servers.own.command = {json.dumps(str(server[0]))}",
-            f"mcp_servers.own.args = {json.dumps(list(map(str, server[1:])))}",
+            *(
+                f"mcp_servers.{name}.{key} = {json.dumps(value)}"
+                for name in ("own", "canvas_lms")
+                for key, value in (("command", server[0]), ("args", server[1:]))
+            ),
             "mcp_servers.own.required = true",
             'mcp_servers.own.default_tools_approval_mode = "approve"',
-            f'hooks.state."{hooks_file}:user_prompt_submit:0:0".trusted_hash = "{digest}"',
+            self.trust(hooks_file, "user_prompt_submit", hook),
         )
         return [settings, hooks_file, self.write(".codex/rules/default.rules", rule)]
+
+    def trust(self, hooks_file, event, command):
+        """The line of its settings that says that the person has reviewed this hook."""
+        handler = {"type": "command", "command": command, "timeout": 600, "async": False}
+        digest = trust_hash(event, {"hooks": [handler]})
+        return f'hooks.state."{hooks_file}:{event}:0:0".trusted_hash = "{digest}"'
 
     def needs_permission(self, file):
         return call(

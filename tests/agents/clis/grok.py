@@ -21,6 +21,8 @@ SWITCHED_OFF = (
 class Adapter(Cli):
     interrupt_keys = (b"\x03",)
     dialog_text = "Yes, proceed"
+    menu = ("/settings", "Appearance")
+    steers = False
     plan_keys = (b"\x1b[Z",)
     wakes_after_background = True
 
@@ -37,7 +39,7 @@ class Adapter(Cli):
             "GROK_DEFAULT_SELECTED_PERMISSION": "allow_once",
         }
 
-    def settings(self, allow=("*",), ask=("Bash(cp *)", "MCPTool(canvas__*)"), deny=(), more=""):
+    def settings(self, allow=("*",), ask=("Bash(cp *)", "MCPTool(canvas*)"), deny=(), more=""):
         """Only `*` lets it start a subagent unasked, so what should ask is listed instead."""
         rules = {"allow": allow, "ask": ask, "deny": deny}
         permission = "".join(f"{action} = {json.dumps(rules[action])}\n" for action in rules)
@@ -56,8 +58,8 @@ class Adapter(Cli):
         )
 
     def add_personal_setup(self, server, hook, instructions):
-        own = f"[mcp_servers.own]\ncommand = {json.dumps(server[0])}\n"
-        own += f"args = {json.dumps(server[1:])}\n"
+        entry = f"command = {json.dumps(server[0])}\nargs = {json.dumps(server[1:])}\n"
+        own = f"[mcp_servers.own]\n{entry}[mcp_servers.canvas_lms]\n{entry}"
         hooks = {"UserPromptSubmit": [{"hooks": [{"type": "command", "command": hook}]}]}
         return [
             self.settings(deny=["Bash(touch forbidden)"], more=own),

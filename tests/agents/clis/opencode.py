@@ -11,6 +11,9 @@ FOLDER = ".config/opencode"
 class Adapter(Cli):
     interrupt_keys = (b"\x1b", b"\x1b")
     dialog_text = "Allow once"
+    menu = ("/models", "Select model")
+    other_model = "local/other"
+    queued_text = "QUEUED"
     plan_keys = (b"\t",)
 
     def configure(self):
@@ -43,15 +46,14 @@ class Adapter(Cli):
         return self.write(f"{FOLDER}/opencode.json", settings | more)
 
     def add_personal_setup(self, server, hook, instructions):
+        own = {"type": "local", "command": server}
         plugin = (
             "export const Own = async ({ $ }) => ({"
             f'"chat.message": async () => void (await $`sh -c ${{{json.dumps(hook)}}}`)'
             "})"
         )
         return [
-            self.settings(
-                deny=["touch forbidden"], mcp={"own": {"type": "local", "command": server}}
-            ),
+            self.settings(deny=["touch forbidden"], mcp={"own": own, "canvas_lms": own}),
             self.write(f"{FOLDER}/plugins/own.js", plugin),
             self.write(f"{FOLDER}/AGENTS.md", instructions),
         ]
