@@ -10,6 +10,7 @@ import psutil
 import pytest
 
 from canvas.protocol import operations
+from tests.agents.clis import STOP_HOOK
 from tests.agents.model import call, fail, say
 from tests.agents.person import DIALOG_GUARD, KEY_GAP, PATIENCE
 from tests.agents.turns import asked, wait_asked
@@ -129,6 +130,27 @@ def test_messages_follow_the_person_back_to_an_earlier_conversation(codex, model
     person.ask("ada", "which again")
     history = wait_asked(model, "which again").text
     assert "the walrus" in history and "which animal" in history and "the heron" not in history
+
+
+def test_a_conversation_that_a_message_opens_is_named_after_its_agent(codex, person):
+    def titled(title):
+        person.wait_shown("ada", f"shop · {title}")
+
+    person.size = (200, 40)
+    person.spawn("ada", "codex")
+    person.send("ada", "info", "the port is 8080")
+    person.ask("ada", "fix the till")
+    titled("ada on Canvas")
+    recall(person, "ada")
+    titled("ada on Canvas")
+
+    for line, title in (("my own words", "my own words"), ("/rename The till", "The till")):
+        person.ask("ada", "/new")
+        person.bar("ada", line)
+        titled(title)
+        person.ask("ada", "fix the till")
+        recall(person, "ada")
+        titled(title)
 
 
 def test_the_primer_outlasts_compaction_and_info_outlasts_dismissal(codex, model, person):
@@ -252,10 +274,23 @@ def test_a_profile_is_kept_whole_by_running_without_an_app_server(codex, canvas,
 def test_a_prompt_that_the_persons_hook_blocks_fails(codex, canvas, model, person):
     codex.add_personal_setup(["cat"], "echo no >&2; exit 2", "")
     config = canvas.home / ".codex/config.toml"
-    config.write_text(config.read_text() + "mcp_servers.own.enabled = false\n")
+    unused = "mcp_servers.own.enabled = false\nmcp_servers.canvas_lms.enabled = false\n"
+    config.write_text(config.read_text() + unused)
     person.spawn("ada", "codex")
     response = person.begin_request("ada", "anything")()
     assert response.status == "failed" and "hook" in response.text and not model.requests
+
+
+@pytest.mark.parametrize("command", [["codex"], WITHOUT_APP_SERVER], ids=["relayed", "plain"])
+def test_a_stop_hook_that_keeps_the_model_working_is_waited_for(
+    codex, canvas, model, person, command
+):
+    hooks = codex.write(".codex/hooks.json", {"hooks": STOP_HOOK})
+    codex.settings(codex.trust(hooks, "stop", STOP_HOOK["Stop"][0]["hooks"][0]["command"]))
+    model.script("try it", say("too early"))
+    model.script("check once more", say("checked"))
+    person.spawn("ada", canvas.own_provider("codex", command=command))
+    assert person.ask("ada", "try it") == "checked"
 
 
 def test_a_wake_runs_with_the_permissions_that_the_person_has_just_chosen(

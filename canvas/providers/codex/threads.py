@@ -38,6 +38,8 @@ class Threads:
         self._read_only: dict[str, bool] = {}
         """By the id of each thread that the person has opened."""
         self._subagents: set[str] = set()
+        self._untitled: set[str] = set()
+        """The threads with neither a name nor a first prompt, which Codex shows in its place."""
         self._turns: dict[str, str] = {}
         """The running turn, by thread."""
         self._wake: tuple[str, Delivery] | None = None
@@ -52,6 +54,8 @@ class Threads:
         client_id = str(uuid.uuid4())
         self._wake, self.refused = (client_id, delivery), None
         text = [{"type": "text", "text": delivery.text}]
+        if delivery.kind == "message" and self.shown in self._untitled:
+            self._cli.host.run_task(self._name(self.shown))
         try:
             with contextlib.suppress(ConnectionClosed):  # it may have arrived all the same
                 await self._link.call(
@@ -61,6 +65,11 @@ class Threads:
             log.warning("%s takes no message without keys: %s", self._cli.launch.name, error)
             self._wake, self.refused = None, delivery
             self._cli.changed()
+
+    async def _name(self, thread: str) -> None:
+        name = f"{self._cli.launch.name} on Canvas"
+        with contextlib.suppress(RefusedError, ConnectionClosed):
+            await self._link.call("thread/name/set", threadId=thread, name=name)
 
     async def add_context(self, text: str) -> bool:
         thread = self.shown
@@ -129,6 +138,8 @@ class Threads:
             self._subagents.add(thread["id"])
         elif not thread["ephemeral"]:
             self._read_only[thread["id"]] = _is_read_only(result, result["sandbox"])
+            if not thread.get("name") and not thread.get("preview"):
+                self._untitled.add(thread["id"])
             self._show(link, thread["id"])
             self._cli.remember(thread["id"] if saved else UNSAVED)
             self._taken_up = False
@@ -173,6 +184,8 @@ class Threads:
                 # A turn's end follows at once, and closes the dialog without a flicker of state.
                 ends_turn = thread == self.shown and params["status"]["type"] != "active"
                 self._cli.note_dialog(thread, reason, quietly=ends_turn and self._cli.busy)
+            case "thread/name/updated":
+                self._untitled.discard(thread)
             case "thread/settings/updated" if thread in self._read_only:
                 settings = params["threadSettings"]
                 self._read_only[thread] = _is_read_only(settings, settings["sandboxPolicy"])
@@ -229,6 +242,7 @@ class Threads:
                 self._background.add([subagent])
         elif item["type"] == "userMessage" and thread == self.shown:
             self._cli.remember(thread)
+            self._untitled.discard(thread)
             client_id = item.get("clientId") or ""
             if self._wake and self._wake[0] == client_id:
                 self._wake_taken()
