@@ -2,14 +2,18 @@
 
 import json
 import os
+import re
 import shutil
+import subprocess
 import sys
 import threading
+from pathlib import Path
 
 import psutil
 import pytest
 
 from canvas.protocol import operations
+from tests.agents.clis import STOP_HOOK
 from tests.agents.install import BIN
 from tests.agents.model import call, fail, say
 from tests.agents.person import PATIENCE
@@ -19,6 +23,14 @@ from tests.harness import until
 pytestmark = [pytest.mark.agents, pytest.mark.timeout(400)]
 
 CLEAR_LINE = b"\x15"
+# What it offers the model. A new version's additions must be checked for a way to other copies.
+TOOLS = """
+    ask_user_question enter_plan_mode exit_plan_mode get_command_or_subagent_output grep image_edit
+    image_gen image_to_video kill_command_or_subagent list_dir monitor read_file reference_to_video
+    run_terminal_command scheduler_create scheduler_delete scheduler_list search_replace search_tool
+    send_feedback spawn_subagent todo_write use_tool wait_commands_or_subagents web_search workflow
+    write
+"""
 QUESTION = {
     "question": "Which colour?",
     "options": [{"label": name, "description": name} for name in ("teal", "plum")],
@@ -191,14 +203,12 @@ def test_plain_mode_follows_a_new_conversation_and_resumes_it(plain, model, pers
     assert "the heron" in history and "the walrus" not in history
 
 
-def test_plain_mode_waits_for_a_background_subagent_and_refuses_its_report(
-    plain, grok, model, person
-):
+def test_a_background_subagent_holds_the_answer_and_cannot_report(either, grok, model, person):
     grok.settings(ask=[])
     done = threading.Event()
     model.script("get help", call("spawn_subagent", description="x", prompt="dig"), say("begun"))
     model.script("dig", call("canvas.report", summary="not mine"), say("gold", wait=done))
-    person.spawn("ada", plain)
+    person.spawn("ada", either)
     answer = person.begin_request("ada", "get help")
     until(lambda: person.read("ada").last_words == "begun", "its turn ends", PATIENCE)
     assert "Only the agent itself" in wait_asked(model, "dig", step=1).results[0]
@@ -213,14 +223,29 @@ def test_plain_mode_keeps_the_tools_that_flags_remove_removed(plain, canvas, mod
     assert "read_file" in tools and not tools & {"web_search", "spawn_subagent", "enter_plan_mode"}
 
 
+def bubblewrap_works():
+    trial = ["bwrap", "--unshare-user", "--bind", "/", "/", "--proc", "/proc", "true"]
+    return shutil.which("bwrap") and not subprocess.run(trial, capture_output=True).returncode
+
+
 @pytest.mark.parametrize("profile", ["devbox", "read-only", "strict"])
 def test_a_sandbox_in_the_persons_settings_is_kept(profile, grok, canvas, model, person):
-    if profile != "devbox" and sys.platform == "linux" and not shutil.which("bwrap"):
-        pytest.skip("this profile needs bubblewrap")
-    grok.settings(ask=[], more=f'[sandbox]\nprofile = "{profile}"\n')
-    model.script("look", call("canvas.report", summary="sandboxed"))
+    confining = profile != "devbox"
+    if confining and sys.platform == "linux" and not bubblewrap_works():
+        pytest.skip("this profile needs a bubblewrap that can make its namespaces")
+    # Every profile lets it write below /tmp, where the project is, but for its own settings.
+    settings = grok.settings(ask=[], more=f'[sandbox]\nprofile = "{profile}"\n')
+    model.script(
+        "look",
+        call("shell", command=f"test -w {settings} && echo may write || echo confined"),
+        call("canvas.bring_in", agents=[{"name": "bob", "provider": "shell"}]),
+        call("canvas.report", summary="sandboxed"),
+    )
     person.spawn("ada", "grok")
     assert person.ask("ada", "look") == "sandboxed" and not leader(canvas)
+    writable, colleague = wait_asked(model, "look", step=2).results
+    assert ("confined" if confining else "may write") in writable
+    assert ("pending" in colleague) == (profile == "read-only")
 
 
 def test_a_version_without_a_leader_is_typed_to(plain, grok, canvas, model, person):
@@ -242,3 +267,77 @@ def test_a_leader_that_stops_confirming_is_named_and_gets_no_second_copy(
     assert answer().text == "ok"
     person.ask("ada", "and now")
     assert len(asked(model, "are you there")) == 1
+
+
+def test_a_message_that_the_leader_refuses_is_typed_but_not_over_a_draft(
+    grok, canvas, model, person
+):
+    script = Path(__file__).with_name("refusing_grok.py")
+    refusing = grok.write("grok", f'#!/bin/sh\nexec "{sys.executable}" "{script}" "$@"\n')
+    refusing.chmod(0o755)
+    person.spawn("ada", canvas.own_provider("grok", command=[str(refusing)]))
+    assert leader(canvas)
+    model.script("are you there", say("here"))
+    person.send("ada", "info", "the tap leaks")
+    person.type("ada", "my draft")
+    answer = person.begin_request("ada", "are you there")
+    person.wait_note("ada", "empty prompt")
+    assert not model.requests
+    person.press("ada", CLEAR_LINE)
+    assert [answer().text, person.ask("ada", "are you there")] == ["here", "here"]
+    assert [request.text.count("the tap leaks") for request in model.requests] == [1, 1]
+
+
+def test_a_prompt_that_the_persons_hook_blocks_fails(either, grok, model, person):
+    refuse = "if grep -q unwanted; then echo not today >&2; exit 2; fi"
+    hooks = {"UserPromptSubmit": [{"hooks": [{"type": "command", "command": refuse}]}]}
+    grok.write(".grok/hooks/own.json", {"hooks": hooks})
+    person.spawn("ada", either)
+    response = person.begin_request("ada", "something unwanted")()
+    assert response.status == "failed" and "a hook blocked the prompt: not today" in response.text
+
+    if either == "grok":  # only a typed prompt is offered for editing
+        person.submit("ada", "unwanted too")
+    person.wait_note("ada", "a hook blocked")
+    person.wait_shown("ada", "Discard")
+    answer = person.begin_request("ada", "something else")
+    until(lambda: person.agents["ada"].queued, "the request is queued")
+    assert person.agents["ada"].state == "needs-you" and not model.requests
+    person.press("ada", b"3")
+    assert answer().text == "ok" and len(model.requests) == 1
+
+
+def test_a_stop_hook_that_keeps_the_model_working_is_waited_for(grok, model, person):
+    grok.write(".grok/hooks/own.json", {"hooks": STOP_HOOK})
+    model.script("try it", say("too early"))
+    model.script("check once more", say("checked"))
+    person.spawn("ada", "grok")
+    assert person.ask("ada", "try it") == "checked"
+
+
+def test_it_reaches_its_own_subagents_but_no_other_copy(either, grok, canvas, model, person):
+    def pry(target):
+        return (
+            call("send_subagent_message", subagent_id=target, text="a word"),
+            call("spawn_subagent", description="x", prompt="a word", resume_from=target, **waited),
+            call("get_command_or_subagent_output", task_ids=[target]),
+        )
+
+    def message_it(request):
+        aide = re.search(r"subagent_id: (\S+)", request.results[0])[1]
+        return call("send_subagent_message", subagent_id=aide, text="once more")
+
+    waited = {"background": False}
+    grok.settings(ask=[])
+    canvas.env["GROK_ACTIVE_AGENT_MESSAGES"] = "1"
+    model.script("get help", *grok.subagent("remember the walrus"), message_it)
+    person.spawn("far", either, task="get help")
+    assert "the walrus" in wait_asked(model, "once more").text
+    assert set(model.requests[0].tools) <= {*TOOLS.split(), "send_subagent_message"}
+
+    far, aide = (file.parent.name for file in canvas.home.glob(".grok/sessions/*/*/summary.json"))
+    model.script("pry", *pry(far), *pry(aide))
+    person.spawn("ada", either, task="pry")
+    results = wait_asked(model, "pry", step=6).results
+    assert len(results) == 6 and all("not found" in result for result in results)
+    assert not asked(model, "a word")

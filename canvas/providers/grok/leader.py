@@ -9,6 +9,7 @@ from canvas.base.errors import CanvasError
 from canvas.base.text import one_line
 from canvas.protocol.program import Delivery
 from canvas.providers.agent_cli import AgentCli
+from canvas.providers.grok import dialogs
 from canvas.providers.grok.info import as_aside
 from canvas.providers.grok.relay import Relay
 from canvas.providers.grok.setup import LEADER_FLAGS
@@ -116,6 +117,8 @@ class LeaderMode:
         first = params["prompt"][0]
         if first.get("text", "").startswith("/") or "bash_command" in first.get("_meta", {}):
             return params
+        if self._cli.under_way:  # it was typed, with the info
+            return params
         if not (info := await self._cli.take_context()):
             return params
         block = {"type": "text", "text": as_aside(info, self._cli.launch.folder)}
@@ -142,8 +145,8 @@ class LeaderMode:
                     self.running = queue.get("runningPromptId") or ""
                     self._cli.changed()
             case {"params": {"update": update, "sessionId": session} as params}:
-                if not params.get("_meta", {}).get("isReplay"):
-                    self._update(session, update)
+                if not (meta := params.get("_meta", {})).get("isReplay"):
+                    self._update(session, meta | update)
             case {"method": _}:
                 pass
             case {"id": str(request)} if request.startswith("canvas:"):
@@ -164,12 +167,20 @@ class LeaderMode:
 
     def _update(self, session: str, update: Message) -> None:
         match update:
+            case {"cancellationCategory": "HookDenied", "prompt_id": prompt}:
+                self._turns.blocked(prompt, update.get("cancellationContext", {}).get("reason", ""))
+                if prompt in self._typed.values():
+                    dialogs.follow_on_screen(self._cli, dialogs.BLOCKED)
             case {"sessionUpdate": "turn_completed", "prompt_id": prompt, "stop_reason": outcome}:
                 failure = update.get("agent_result") if outcome == "error" else None
                 self._end(prompt, failure or outcome)
             case {"sessionUpdate": "current_mode_update"} if session == self._session:
                 self._turns.mode_is(update["currentModeId"])
+            case {"sessionUpdate": "subagent_spawned", "subagent_id": subagent}:
+                if session == self._turns.session:
+                    self._turns.spawned.add(subagent)
             case {"sessionUpdate": "subagent_finished", "subagent_id": subagent}:
+                self._turns.spawned.discard(subagent)
                 self._turns.background.remove([subagent])
             case {"sessionUpdate": "task_completed", "task_snapshot": {"task_id": task}}:
                 self._turns.background.remove([task])

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 
 from canvas.base.errors import CanvasError
 from canvas.providers.agent_cli import AgentCli
-from canvas.providers.grok import screen
+from canvas.providers.grok import dialogs, screen
 from canvas.providers.grok.hook_pipe import HookPipe
 from canvas.providers.grok.info import as_aside
 from canvas.providers.grok.setup import Setup
@@ -69,8 +69,12 @@ class PlainMode:
         turns.note(hook)
         kind = hook.get("notificationType")
         if kind in _DIALOGS:
-            cli.dialog_opened(_DIALOGS[kind])
-            cli.host.run_task(self._see_dialog_close())
+            dialogs.follow_on_screen(cli, _DIALOGS[kind])
+        elif own and ":user_prompt_submit[" in (hook.get("reasonDetails") or ""):
+            # The person's hook came first, so Canvas's has not heard of this prompt.
+            turns.begin(session, hook["promptId"], "", cli.under_way.id if cli.under_way else None)
+            turns.blocked(hook["promptId"], hook["reasonDetails"].partition("]: ")[2])
+            dialogs.follow_on_screen(cli, dialogs.BLOCKED)
         elif own and kind == "idle_prompt":  # some turns end with no report
             turns.end(turns.prompt, "cancelled")
         elif own and event in _OUTCOMES and "promptId" in hook:
@@ -94,10 +98,3 @@ class PlainMode:
     async def _become_ready(self) -> None:
         await self._cli.until(lambda: self.tools_listed)
         self._cli.ready()
-
-    async def _see_dialog_close(self) -> None:
-        """No hook tells of that. A dialog takes the composer's place while it is open."""
-        cli, emulator = self._cli, self._cli.terminal.emulator
-        await cli.until(lambda: screen.draft(emulator) is None, cli.receipt_patience)
-        await cli.until(lambda: not cli.dialog or screen.draft(emulator) is not None)
-        cli.dialog_closed()

@@ -34,6 +34,8 @@ class Turns:
         self.failure = ""
         self.own_calls: set[str] = set()
         """The tools that the agent itself, and no subagent, is about to call."""
+        self.spawned: set[str] = set()
+        """This turn's running subagents. Its stop hook leaves out any that are still starting."""
 
     def begin(self, session: str, prompt: str, text: str, delivery: int | None = None) -> None:
         if self._cli.busy and session != self.session:
@@ -42,6 +44,7 @@ class Turns:
         by_itself = text.startswith(ASIDE) or len(prompt.partition("-")[0]) != 8
         self.session, self.prompt, self.last_words, self.failure = session, prompt, "", ""
         self.own_calls.clear()
+        self.spawned.clear()
         if not self._cli.under_way:
             text = text.partition(ASIDE)[0].strip()
         self._cli.turn_started(text, delivery=delivery, by_itself=by_itself, key=prompt)
@@ -57,6 +60,10 @@ class Turns:
         else:
             self.background.end_turn(self.last_words)
 
+    def blocked(self, prompt: str, reason: str) -> None:
+        """Grok calls such a turn cancelled, though nobody has interrupted it."""
+        self.end(prompt, f"a hook blocked the prompt: {reason}")
+
     def mode_is(self, mode: str) -> None:
         self._cli.mode_changed(mode == "plan" or self.always_read_only)
 
@@ -71,7 +78,8 @@ class Turns:
                 self.mode_is(hook["permissionMode"])
             case {"hookEventName": "stop", "reason": "end_turn"} if own:
                 self.last_words = hook.get("lastAssistantMessage") or ""
-                self.background.replace(task["id"] for task in hook.get("backgroundTasks", ()))
+                listed = {task["id"] for task in hook.get("backgroundTasks", ())}
+                self.background.replace(listed | self.spawned)
             case {"hookEventName": "stop_failure"} if own:
                 self.failure = hook.get("errorDetails") or hook["error"]
             case {"hookEventName": "stop_cancelled", "cancelledBy": "runtime"} if own:
