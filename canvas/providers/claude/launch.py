@@ -38,10 +38,10 @@ def config_folder(launch: Launch) -> Path:
     return Path(chosen or Path(launch.environment.get("HOME", "/"), ".claude"))
 
 
-def setting_values(launch: Launch, key: str) -> list[Any]:
-    """What each of the person's settings sources says of this key."""
+def setting_sources(launch: Launch) -> list[Path | str]:
+    """The files and texts that hold the person's settings."""
     flags = _values([*launch.command, *launch.args], "--settings")
-    sources = [
+    return [
         config_folder(launch) / "settings.json",
         *(
             folder / ".claude" / name
@@ -51,6 +51,10 @@ def setting_values(launch: Launch, key: str) -> list[Any]:
         *(flag if flag.lstrip().startswith("{") else launch.folder / flag for flag in flags),
         _MANAGED / "managed-settings.json",
     ]
+
+
+def setting_values(sources: Sequence[Path | str], key: str) -> list[Any]:
+    """What each source says of this key just now."""
     return [settings[key] for settings in map(read_object, sources) if key in settings]
 
 
@@ -69,8 +73,9 @@ def command_line(launch: Launch, start_hook: str, resume: str | None) -> list[st
     own = _without(own, "--append-system-prompt", "--append-system-prompt-file")
     server = {"type": "http", "url": f"{launch.url}/mcp", "headers": _HEADERS, "alwaysLoad": True}
     # Without hooks, a message to a subagent cannot be told from one to another running copy.
+    sources = setting_sources(launch)
     hookless = any(
-        True in setting_values(launch, key) for key in ("disableAllHooks", "allowManagedHooksOnly")
+        True in setting_values(sources, key) for key in ("disableAllHooks", "allowManagedHooksOnly")
     )
     ours = [
         *("--mcp-config", json.dumps({"mcpServers": {"canvas": server}})),

@@ -11,7 +11,7 @@ from canvas.protocol.program import Delivery
 from canvas.providers.agent_cli import AgentCli, paste
 from canvas.providers.claude import screen
 from canvas.providers.claude.inbox import WRAPPER, Inbox, number_of, wrap
-from canvas.providers.claude.launch import OUR_TOOLS, command_line, setting_values
+from canvas.providers.claude.launch import OUR_TOOLS, command_line, setting_sources, setting_values
 from canvas.providers.claude.tools import ToolCalls
 from canvas.providers.claude.turns import Turns
 from canvas.providers.interface import Host, Launch
@@ -40,6 +40,7 @@ class Claude(AgentCli):
     def __init__(self, launch: Launch, host: Host) -> None:
         super().__init__(launch, host)
         self._inbox = Inbox(launch.scratch, self._on_session)
+        self._settings = setting_sources(launch)
         self._calls = ToolCalls()
         self._turns = Turns(self)
         self._tools_listed = self._bypassing = False
@@ -133,7 +134,7 @@ class Claude(AgentCli):
         return True
 
     def _inbox_is_open(self) -> bool:
-        chosen = setting_values(self.launch, "crossSessionInbound")
+        chosen = setting_values(self._settings, "crossSessionInbound")
         if closed := next((value for value in chosen if value in ("hold", "refuse")), None):
             raise CanvasError(
                 f"{self.launch.name} takes no messages: crossSessionInbound is set to {closed} "
