@@ -238,8 +238,11 @@ def test_without_an_app_server_messages_are_typed_with_care(codex, canvas, model
     reading = person.read("ada")
     assert (reading.commands, reading.files) == (["echo counted"], ["till.py"])
 
+    person.send("ada", "info", "a line of the log\n" * 1000)
     model.script("second job", fail(400))
     assert person.begin_request("ada", "the second job")().status == "failed"
+    given = wait_asked(model, "second job").text
+    assert "Read them in" in given and "tokens truncated" not in given
 
     model.script("third job", codex.needs_permission(canvas.folder / "made"))
     model.script("leave it", say("left it"))

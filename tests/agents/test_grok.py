@@ -90,6 +90,13 @@ def test_a_wake_keeps_plan_mode_and_the_model(either, canvas, model, person):
     request = wait_asked(model, "get help")
     assert request.model == "other" and "plan mode is active" in request.text.lower()
 
+    model.script("plan it", call("exit_plan_mode"), say("begun"))
+    answer = person.begin_request("ada", "plan it")
+    person.wait_shown("ada", "plan approval")
+    person.wait_state("ada", "needs-you")
+    person.press("ada", b"a")
+    assert answer().text == "begun"
+
 
 def test_a_question_needs_the_person(either, model, person):
     released = threading.Event()
@@ -246,6 +253,16 @@ def test_a_sandbox_in_the_persons_settings_is_kept(profile, grok, canvas, model,
     writable, colleague = wait_asked(model, "look", step=2).results
     assert ("confined" if confining else "may write") in writable
     assert ("pending" in colleague) == (profile == "read-only")
+
+
+def test_a_message_does_not_run_unseen_behind_the_welcome_screen(grok, model, person):
+    person.spawn("ada", "grok")
+    person.ask("ada", "hello")
+    person.ask("ada", "/home")
+    person.wait_shown("ada", "Resume session")
+    model.script("are you there", say("in plain sight"))
+    assert person.ask("ada", "are you there") == "in plain sight"
+    person.wait_shown("ada", "in plain sight")
 
 
 def test_a_version_without_a_leader_is_typed_to(plain, grok, canvas, model, person):

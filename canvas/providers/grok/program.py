@@ -68,6 +68,8 @@ class Grok(AgentCli):
         return None
 
     async def send(self, delivery: Delivery) -> bool:
+        if screen.shows_home(self.terminal.emulator):  # the turn would run unseen, dialogs and all
+            return False
         return isinstance(self._mode, LeaderMode) and await self._mode.send(delivery)
 
     def withdraw(self, delivery: Delivery) -> bool:
