@@ -20,6 +20,7 @@ from canvas.protocol.program import Delivery, Held, Informed, Receipt
 from canvas.providers.agent_cli_state import CliState
 from canvas.providers.holding import hold
 from canvas.providers.interface import Host, Launch
+from canvas.providers.suspension import undo_suspensions
 from canvas.terminal.input import PASTE_END, PASTE_START
 from canvas.terminal.terminal import Terminal
 
@@ -145,6 +146,7 @@ class AgentCli(CliState):
         self.terminal = self.host.open_terminal(argv, environment)
         self.terminal.on_output.append(self._note_output)
         self.terminal.on_input.append(self._note_key)
+        undo_suspensions(self.terminal, self.host)
         self.host.run_task(self._watch_start())
         if self.pushes_context:
             self.inform()

@@ -48,6 +48,10 @@ def test_a_turn_ends_once_however_late_or_few_its_reports_are(signals):
     assert events_after(signals) == [TurnStarted(None, "go"), TurnEnded("said")]
 
 
+def test_leaving_the_screen_ends_no_turn():
+    assert events_after("prompt working clear working stop done")[1:] == [TurnEnded("said")]
+
+
 def test_going_idle_with_no_stop_hook_is_an_interruption():
     assert events_after("prompt working idle", ending=Interrupted)[1:] == [Interrupted()]
 

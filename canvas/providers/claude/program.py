@@ -185,6 +185,8 @@ class Claude(AgentCli):
             self.mode_changed(mode == "plan")
             # Entered from bypass mode, plan mode still counts as that for the inbox.
             self._bypassing = mode == "bypassPermissions" or (self._bypassing and mode == "plan")
+        if own and event in ("PreToolUse", "PostToolUse", "Stop"):
+            self._turns.on_work(payload.get("prompt_id"))
         output: dict[str, Any] = {}
         match event:
             case "UserPromptSubmit" if number_of(payload["prompt"]) in self._withdrawn:

@@ -53,6 +53,13 @@ class Turns:
         self._last_words, self._prompt_id = None, hook.get("prompt_id")
         self.begin(hook["prompt"], delivery, by_itself)
 
+    def on_work(self, prompt_id: str | None) -> None:
+        """A prompt typed during a turn has its hook at once. Its own turn shows only by its id."""
+        if self._last_words is not None and prompt_id not in (None, self._prompt_id):
+            self._end()
+            self.begin("")
+        self._prompt_id = prompt_id or self._prompt_id
+
     def begin(self, prompt: str, delivery: int | None = None, by_itself: bool = False) -> None:
         if not self._cli.busy:
             self._reported = self.status.state == "working"
@@ -88,6 +95,8 @@ class Turns:
             self._begin_without_hooks()
         if active:
             self._reported = True
+        elif status.state == "clear" and self._last_words is None:
+            pass  # It is exiting or suspended, and has not finished the turn.
         elif self._cli.busy and (self._reported or status.state == "done" or not self.hooked):
             self._come_to_rest()
 
