@@ -74,6 +74,11 @@ def next_batch(ledger: Ledger) -> int:
     return -ledger.last_ids["message"] - 1
 
 
+def _continues(standing: Standing, to: Agent, kind: str, form: str) -> bool:
+    """The person's words go on with an interrupted task, from whichever panel they are sent."""
+    return bool(to.paused_id) and not standing.origin and (kind, form) == ("command", "prompt")
+
+
 def compose(
     ledger: Ledger, standing: Standing, to: Agent, kind: str, text: str, form: str, batch: int
 ) -> Message:
@@ -82,7 +87,7 @@ def compose(
         project_id=standing.project.id,
         kind=kind,
         text=text,
-        form=form,
+        form="bar" if _continues(standing, to, kind, form) else form,
         header=f"{kind} from {wording.source(standing.origin, standing.at)}",
         origin_id=standing.origin.id if standing.origin else None,
         sender_id=standing.at_id,
@@ -150,15 +155,19 @@ def send(ledger: Ledger, standing: Standing, operation: op.Send) -> Result:
         message.awaited = operation.wait and message.expected
         if not brake:
             approvals.release(ledger, message)
-    return _sent(sent, refused)
+    return _sent(ledger, sent, refused)
 
 
-def _sent(sent: list[Message], refused: dict[str, str]) -> Result:
+def _sent(ledger: Ledger, sent: list[Message], refused: dict[str, str]) -> Result:
     reached = [message.recipient for message in sent if message.status != "pending"]
     pending = [message.recipient for message in sent if message.status == "pending"]
     lines = [f"sent to {', '.join(reached)}"] if reached else []
     if pending:
         lines.append(f"pending for {', '.join(pending)}: the person has to approve it first")
+    for message in sent:
+        to = ledger.agent(message.recipient_id)
+        if to and to.paused_id and message.form != "bar" and message.kind != "info":
+            lines.append(f"for {to.name}, it waits behind a task that the person has interrupted")
     return Result(
         "\n".join([*lines, *wake_notice(sent)]),
         Sent(reached, pending, refused, [message.id for message in sent]),

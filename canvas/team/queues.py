@@ -208,7 +208,7 @@ def halt(ledger: Ledger, standing: Standing, operation: op.Halt | op.Resume) -> 
             withdraw(ledger, current, "halted by the person")
     if project.halted:
         return Result(f"halted {project.name}: nothing is delivered until :resume")
-    if paused := ", ".join(agent.name for agent in ledger.panels(project.id) if agent.paused_id):
-        advice = "a prompt there continues the task, :cancel ends it"
-        return Result(f"resumed {project.name}; interrupted: {paused} ({advice})")
+    if paused := ",".join(agent.name for agent in ledger.panels(project.id) if agent.paused_id):
+        advice = f"`broadcast {paused} c go on` continues, :cancel NAME ends a task"
+        return Result(f"resumed {project.name}; interrupted tasks wait for you: {advice}")
     return Result(f"resumed {project.name}")

@@ -50,7 +50,7 @@ def state(ledger: Ledger, agent: Agent) -> tuple[State, str]:
     if agent.id in ledger.turns or (agent.current_id and not held):
         return "working", held
     if agent.paused_id:
-        return "needs-you", "interrupted: a prompt continues its task, :cancel ends it"
+        return "needs-you", held or "interrupted: prompt it to go on, or :cancel"
     if ledger.queues[agent.id] and not held:
         held = f"held: {queues.holdup(ledger, agent)}"
     if agent.failure:

@@ -95,13 +95,20 @@ def test_halt_interrupts_and_holds_until_resume(rig):
     assert rig.has_delivery("b")
 
 
-def test_resume_names_the_agents_whose_task_stays_interrupted(rig):
+def test_after_resume_the_persons_command_continues_an_interrupted_task(rig):
     rig.spawn("a", "b", task="work")
     rig.take("a")
     rig.answer("b", "done")
     rig.do(op.Halt())
     rig.emit("a", events.Interrupted())
-    assert "interrupted: a (" in rig.do(op.Resume()).text
+    assert "`broadcast a c go on`" in rig.do(op.Resume()).text
+    assert "waits behind a task" in rig.send("a", "request", "later").text
+    assert rig.send("a", "command", "go on", at="b").text == "sent to a"
+    rig.emit("a", events.Held(rig.offered[rig.ids["a"]].id, "waits for an empty prompt"))
+    assert rig.view("a").note == "held: waits for an empty prompt"
+    assert rig.answer("a", "finished") == "go on"
+    assert "response from a: finished" in rig.transcript(None)[-1]
+    assert "later" in rig.take("a")
 
 
 def test_a_held_message_says_why(rig):
