@@ -17,6 +17,8 @@ if TYPE_CHECKING:
     from canvas.app.window import Window
 
 _PAGES = {"pageup": -1, "pagedown": 1}
+_ON_SCREENS = ("palette", "palette_outside")
+"""The bindings that also work while a screen covers the panels."""
 
 
 class Router:
@@ -86,16 +88,18 @@ class Router:
 
         if isinstance(typed, Paste) and typed.too_long:
             window.tell(f"A paste is limited to {LARGEST_PASTE >> 20} MB; none was sent.", True)
-        elif isinstance(typed, Key) and at_home and self._is_ours(typed, in_terminal):
+        elif isinstance(typed, Key) and self._is_ours(typed, at_home, in_terminal):
             self.hold()
         elif in_terminal:
             self._for_panel(typed)
         else:
             self._for_widget(screen, typed)
 
-    def _is_ours(self, key: Key, in_terminal: bool) -> bool:
+    def _is_ours(self, key: Key, at_home: bool, in_terminal: bool) -> bool:
         window = self._window
         action = window.keymap.action(key.name, in_terminal)
+        if not at_home and (action not in _ON_SCREENS or window.questions.on_show()):
+            return False
         if action:
             self._send_run()
             window.actions.run(action)

@@ -7,8 +7,11 @@ __all__ = ["Questions", "open_palette"]
 
 
 def open_palette(desk: Desk) -> None:
-    """From this call on, keys go to the palette."""
+    """From this call on, keys go to the palette. It replaces any screen, but not a question."""
     from canvas.app.screens.palette import Palette
+    from widgets.sheet import Sheet
 
     if not isinstance(desk.app.screen, Palette):
+        while isinstance(sheet := desk.app.screen, Sheet) and not desk.questions.on_show():
+            sheet.close()
         desk.app.push_screen(Palette(desk))

@@ -64,7 +64,7 @@ class Questions:
 
     def take_up(self) -> bool:
         """The person turns to the dialog on show. False if there is none."""
-        if not (dialog := self._on_show()):
+        if not (dialog := self.on_show()):
             return False
         self._cause = "asked for"
         if dialog.armed:
@@ -73,7 +73,7 @@ class Questions:
 
     def intercept(self, typed: Key | Paste) -> bool:
         """Whether this key must go where it would have gone with no dialog."""
-        dialog = self._on_show()
+        dialog = self.on_show()
         if dialog and self._is_for(dialog, typed):
             return False
         self._worked_at = time.monotonic()
@@ -92,7 +92,8 @@ class Questions:
         is_text = isinstance(typed, Paste) or typed.character is not None
         return not (self._cause == "next in line" and is_text and not dialog.field)
 
-    def _on_show(self) -> "Approval | None":
+    def on_show(self) -> "Approval | None":
+        """The dialog, unless something has opened over it."""
         return self._dialog if self._dialog is self._desk.app.screen else None
 
     def _stand_by(self, dialog: "Approval") -> None:
