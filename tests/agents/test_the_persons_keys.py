@@ -4,14 +4,14 @@ import threading
 
 import pytest
 
-from tests.agents.model import say
+from tests.agents.model import call, say
 from tests.agents.person import PATIENCE
 from tests.agents.turns import wait_asked
 from tests.harness import until
 
 pytestmark = [pytest.mark.agents, pytest.mark.timeout(400)]
 
-CTRL_Z = b"\x1a"
+CTRL_Z, LEFT = b"\x1a", b"\x1b[D"
 
 
 def test_a_panel_outlives_ctrl_z_and_its_task_is_answered(cli, model, person):
@@ -49,3 +49,18 @@ def test_claude_keeps_the_answer_before_a_queued_prompt_and_fails_a_task_on_exit
     person.submit("ada", "/exit")
     response = answer()
     assert (response.status, response.text) == ("failed", "ada exited with status 0")
+
+
+def test_claude_does_not_move_to_a_daemon_that_other_panels_would_share(use, canvas, model, person):
+    use("claude")
+    model.script("who are you", call("canvas.cast"), lambda request: say(request.results[0]))
+    for name in ("ada", "bob"):
+        person.spawn(name, "claude")
+        person.ask(name, "hello")
+        person.press(name, LEFT, LEFT)
+        person.submit(name, f"typed to {name}")
+        wait_asked(model, f"typed to {name}")
+        person.wait_state(name, "idle")
+        assert f"{name} (you)" in person.ask(name, "who are you")
+    assert not any("daemon" in p.cmdline() for p in canvas.hub().children(recursive=True))
+    assert "for agents" not in person.screen("bob")

@@ -25,6 +25,9 @@ _HOOK_PATIENCE = 2
 _ESC_PATIENCE = 2
 """Long enough for a second Esc not to count as a double one, which rewinds."""
 
+_NO_DAEMON = {"CLAUDE_CODE_DISABLE_AGENT_VIEW": "1"}
+"""Its agent view moves sessions to one shared daemon, where all would bear one agent's token."""
+
 _NOT_TYPED = ("<task-notification>", "<agent-message", "<teammate-message", f"<{WRAPPER}")
 _COMMAND = re.compile(r"\s*(!|/[^\s/]*(\s|$))")
 _MENTION = re.compile(r"(?<![\w\\])@")
@@ -53,7 +56,7 @@ class Claude(AgentCli):
 
     async def start(self) -> None:
         argv = command_line(self.launch, self._inbox.start_hook, self._resumable())
-        terminal = self.open_terminal(argv, self.environment())
+        terminal = self.open_terminal(argv, {**self.environment(), **_NO_DAEMON})
         terminal.on_osc.append(self._on_osc)
         terminal.on_output.append(self._on_output)
         self.host.run_task(self._become_ready())
