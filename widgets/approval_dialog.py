@@ -174,6 +174,7 @@ class ApprovalDialog(Sheet):
             # Someone typing who has not looked up: their Tab and Enter are not meant for us.
             self._stray()
         else:
+            self.buttons.say(_HINT)
             return False
         return True
 
@@ -231,7 +232,7 @@ class ApprovalDialog(Sheet):
         picked = self._picker.item
         answer = self.field.text if self.field and not self._request.choices else ""
         if button is None:
-            self.buttons.say("Choose with Tab first, or click", "$warning")
+            self.buttons.say("Tab to your choice, then Enter", "$warning")
         elif button == "allow" and self._request.choices and not picked:
             self.buttons.say("Pick who gets it first: ↑↓", "$warning")
         elif button == "answer" and not answer.strip():

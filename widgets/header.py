@@ -36,9 +36,9 @@ def edges(
 ) -> tuple[Edge, Edge]:
     """The upper and lower edge, without corners. Details that do not fit above go below."""
     title: Row = [(f"{number} ", look.muted)] if number <= 9 else []
-    about = [(f" {header.provider}  ", look.muted), *look.state(header.state)]
-    name = [(header.name, look.agent(header.colour))]
-    title += shorten(name, max(8, width - 6 - width_of(about))) + about
+    state = [("  ", ""), *look.state(header.state)]
+    who = [(header.name, look.agent(header.colour)), (f" {header.provider}", look.muted)]
+    title += shorten(who, max(8, width - 6 - width_of(state))) + state
 
     room = width - width_of(title) - 5 - min(len(header.mission), _LEAST_MISSION)
     above: list[_Detail] = []
@@ -58,12 +58,12 @@ def _details(header: Header, look: Look) -> list[_Detail]:
     details: list[_Detail] = []
     if header.queued:
         details.append(([(f"{header.queued} queued", look.accent)], None))
-    details += [([(words, f"4;{look.accent}")], agent) for agent, words in header.partners]
-    if header.waits_for:
-        details.append(([(f"waits for {header.waits_for}", look.accent)], None))
     if header.note:
         style = look.error if header.state == "failed" else look.warning
         details.append(([(header.note, style)], None))
+    details += [([(words, f"4;{look.accent}")], agent) for agent, words in header.partners]
+    if header.waits_for:
+        details.append(([(f"waits for {header.waits_for}", look.accent)], None))
     return details
 
 

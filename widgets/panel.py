@@ -43,12 +43,12 @@ class Panel:
         self._look = look
         self._side = (_PLAIN.side, look.border)
 
-    def place(self, region: Region, look: Look) -> None:
+    def place(self, region: Region, look: Look, with_transcript: bool = True) -> None:
         self.region, self._look = region, look
         x, y, width, height = region.x + 1, region.y + 1, region.width - 2, region.height - 2
         roomy = height >= 6
         digest = min(max((height - 2) // 4, 1), 6) + 1 if self.transcript.entries and roomy else 0
-        digest = min(digest, max(height - LEAST_TERMINAL, 2))
+        digest = min(digest, max(height - LEAST_TERMINAL, 2)) if with_transcript else 0
         taken = max(height * 3 // 4, digest) if self.expanded and roomy else digest
         self.terminal_size = (width, height - digest)
         self.terminal.width, self.terminal.height = width, height - taken

@@ -16,6 +16,7 @@ _PAGES = {
     "pageup": -1, "shift+pageup": -1, "ctrl+b": -1, "u": -0.5, "ctrl+u": -0.5,
     "pagedown": 1, "shift+pagedown": 1, "ctrl+f": 1, "d": 0.5, "ctrl+d": 0.5,
 }  # fmt: skip
+_OWN_HISTORY = "this program keeps its own history: use the wheel"
 
 
 class Scrolling:
@@ -70,6 +71,8 @@ class Scrolling:
     def page(self, pages: float) -> None:
         if panel := self._workspace.focused:
             view = panel.scrolled
+            if view is panel.terminal and panel.terminal.alternate:
+                self.outcome = _OWN_HISTORY
             (line, column), lines = view.caret, int(pages * max(view.height - 1, 2))
             view.scroll_to(view.first + lines)
             view.move_caret(line + lines, column)
@@ -93,6 +96,8 @@ class Scrolling:
         view = self._panel.terminal
         if found.match is None:
             self.outcome = f"no {'further ' if view.found else ''}match for {self._sought}"
+            if view.alternate:
+                self.outcome = f"not on screen; {_OWN_HISTORY}"
             return
         line, column, cells = found.match
         more, end = divmod(column + cells - 1, max(view.size[0], 1))

@@ -51,7 +51,7 @@ class Status:
         if scrolling.on:
             lead = [(" scroll ", f"7;{look.key}")]
             if scrolling.outcome:
-                lead.append((f" {one_line(scrolling.outcome, 50)}", look.warning))
+                lead.append((f" {one_line(scrolling.outcome, 66)}", look.warning))
         return [*lead, (" " * bool(lead) + self._flash, "1")] if self._flash else lead
 
     def _hints(self) -> list[Hint]:

@@ -89,19 +89,17 @@ class Workspace:
     def arrange(self) -> None:
         self._place(self.arrangement)
         if self._may_hide_a_dialog():  # Enter would answer a question that the person cannot read.
-            self._place(msgspec.structs.replace(self.arrangement, zoom=True))
+            self._place(msgspec.structs.replace(self.arrangement, zoom=True), with_transcript=False)
         self.changed()
 
-    def _place(self, arrangement: layout.Arrangement) -> None:
+    def _place(self, arrangement: layout.Arrangement, with_transcript: bool = True) -> None:
         self.plan = layout.plan(arrangement, arrangement.order, self.area)
         for agent, region in self.plan.panels.items():
-            self.panels[agent].place(region, self.look)
+            self.panels[agent].place(region, self.look, with_transcript)
 
     def _may_hide_a_dialog(self) -> bool:
-        panel = self.focused
-        if not panel or panel.region.height >= self.area.height:
-            return False
-        return panel.header.state == "needs-you" and panel.terminal_size[1] < _DIALOG_ROWS
+        panel, agent = self.focused, self._board.agents.get(self.arrangement.focus or 0)
+        return bool(panel and agent and agent.dialog and panel.terminal_size[1] < _DIALOG_ROWS)
 
     def focus(self, agent: int) -> None:
         mine = self.arrangement

@@ -50,6 +50,8 @@ class AgentView(Struct, frozen=True):
     mission: str = ""
     note: str = ""
     """Why it needs you, why it failed, or why its next message is held."""
+    dialog: bool = False
+    """Whether its program shows a dialog or question."""
     queued: int = 0
     waits_for: list[str] = []
     partners: list[Partner] = []

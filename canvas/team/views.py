@@ -81,6 +81,7 @@ def agent(ledger: Ledger, row: Agent) -> AgentView:
         shown,
         active=row.phase in ACTIVE,
         note=one_line(note, 300),
+        dialog=bool(row.dialog),
         queued=len(ledger.queues[row.id]) + bool(current and current.held),
         waits_for=list(dict.fromkeys(waits_for)),
         partners=[

@@ -89,6 +89,16 @@ def test_a_short_panel_that_needs_you_has_the_window_until_it_is_answered(canvas
         window.wait_for("1 ada")
 
 
+def test_in_a_small_window_a_dialog_gets_the_room_of_the_roster_and_the_transcript(canvas):
+    canvas.shells("ada")
+    probe = Probe(canvas, says="\x1b]7501;state=blocked\x07")
+    canvas.run("msg", "probe", "info", "for the transcript")
+    with Window(canvas, size=(80, 24)) as window:
+        window.wait_for("1 needs you")
+        window.press("alt+n")
+        until(lambda: probe.sizes[-1:] == [(78, 20)], lambda: f"{probe.sizes}\n{window.text()}")
+
+
 def test_a_project_without_panels_says_what_to_do(canvas):
     canvas.shells("ada")
     with Window(canvas) as window:

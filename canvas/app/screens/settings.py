@@ -22,8 +22,12 @@ _UNSET = ""
 
 
 async def set_theme(desk: Desk, name: str) -> None:
+    was_dark = desk.app.current_theme.dark
     desk.apply_theme(name)
     await calls.run(desk, SetSetting("theme", name))
+    clis = any(agent.active and not agent.shell for agent in desk.agents.values())
+    if clis and desk.app.current_theme.dark != was_dark:
+        desk.tell("If an agent keeps its old colours, :dismiss and :recall it.")
 
 
 def _settings(desk: Desk) -> list[Setting]:
