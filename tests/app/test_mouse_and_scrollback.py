@@ -169,6 +169,7 @@ def test_bells_and_clipboard_writes_stay_in_their_own_project(canvas):
 def test_scrolling_or_searching_a_full_screen_program_says_why_nothing_is_there(canvas):
     Probe(canvas, says=f"\x1b[?1049h{NUMBERED}")
     with Window(canvas) as window:
+        window.wait_for("line 0499")
         window.press("shift+pageup")
         window.wait_for("this program keeps its own history")
         window.type("/line 0001\r")
