@@ -7,6 +7,7 @@ import shutil
 import subprocess
 import sys
 import threading
+from functools import partial
 from pathlib import Path
 
 import psutil
@@ -221,6 +222,47 @@ def test_a_background_subagent_holds_the_answer_and_cannot_report(either, grok, 
     assert "Only the agent itself" in wait_asked(model, "dig", step=1).results[0]
     done.set()
     assert answer().text == "ok"
+
+
+def test_work_that_ends_during_the_last_message_holds_the_answer(
+    either, grok, canvas, model, person
+):
+    grok.settings(ask=[])
+    os.mkfifo(gate := canvas.folder / "gate")
+    spoken = threading.Event()
+    model.script("the build", grok.background(f"cat {gate}"), say("begun", wait=spoken))
+    person.spawn("ada", either)
+    answer = person.begin_request("ada", "start the build")
+    wait_asked(model, "the build", step=1)
+    person.wait_shown("ada", "Task started")
+    gate.write_text("built")
+    person.wait_shown("ada", "Task completed")
+    spoken.set()
+    assert answer().text == "ok"
+
+
+def test_a_subagent_that_was_collected_or_killed_holds_nothing(either, grok, model, person):
+    grok.settings(ask=[])
+
+    def subagent(request):
+        return re.search(r"subagent_id: (\S+)", request.results[0])[1]
+
+    def collect(request):
+        return call(
+            "get_command_or_subagent_output", task_ids=[subagent(request)], timeout_ms=60000
+        )
+
+    def kill(request):
+        wait_asked(model, "dig deep")
+        return call("kill_command_or_subagent", task_id=subagent(request))
+
+    start = partial(call, "spawn_subagent", description="x")
+    model.script("collect it", start(prompt="rake"), collect, say("collected"))
+    model.script("call it off", start(prompt="dig deep"), kill, say("killed"))
+    model.script("dig deep", say("", wait=threading.Event()))
+    person.spawn("ada", either)
+    assert person.ask("ada", "collect it") == "collected"
+    assert person.ask("ada", "call it off") == "killed"
 
 
 def test_plain_mode_keeps_the_tools_that_flags_remove_removed(plain, canvas, model, person):

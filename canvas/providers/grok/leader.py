@@ -179,6 +179,7 @@ class LeaderMode:
             case {"sessionUpdate": "subagent_spawned", "subagent_id": subagent}:
                 if session == self._turns.session:
                     self._turns.spawned.add(subagent)
+                    self._turns.background.add([subagent])
             case {"sessionUpdate": "subagent_finished", "subagent_id": subagent}:
                 self._turns.spawned.discard(subagent)
                 self._turns.background.remove([subagent])

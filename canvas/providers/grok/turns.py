@@ -1,5 +1,6 @@
 """Follows Grok's turns from its hooks, which both modes have."""
 
+import re
 from typing import Any
 
 from canvas.protocol.program import ToolUsed
@@ -20,6 +21,8 @@ HOOKS = (
 ASIDE = "<system-reminder>"
 """How Grok opens text that is not the person's."""
 
+_SPAWNED = re.compile(r"^subagent_id: (\S+)", re.MULTILINE)
+
 
 class Turns:
     def __init__(self, cli: CliState) -> None:
@@ -36,6 +39,10 @@ class Turns:
         """The tools that the agent itself, and no subagent, is about to call."""
         self.spawned: set[str] = set()
         """This turn's running subagents. Its stop hook leaves out any that are still starting."""
+        self._unheard: set[str] = set()
+        """Background work that no wake has told the model of yet."""
+        self._killed: set[str] = set()
+        """What this turn has killed. Its stop hook may still list that, and no hook follows."""
 
     def begin(self, session: str, prompt: str, text: str, delivery: int | None = None) -> None:
         if self._cli.busy and session != self.session:
@@ -45,6 +52,11 @@ class Turns:
         self.session, self.prompt, self.last_words, self.failure = session, prompt, "", ""
         self.own_calls.clear()
         self.spawned.clear()
+        self._killed.clear()
+        if by_itself:
+            self._unheard = {work for work in self._unheard if work not in text}
+        else:
+            self._unheard &= self.background.running
         if not self._cli.under_way:
             text = text.partition(ASIDE)[0].strip()
         self._cli.turn_started(text, delivery=delivery, by_itself=by_itself, key=prompt)
@@ -58,7 +70,7 @@ class Turns:
         elif outcome == "cancelled":
             self._cli.interrupted()
         else:
-            self.background.end_turn(self.last_words)
+            self.background.end_turn(self.last_words, self._unheard - self._killed)
 
     def blocked(self, prompt: str, reason: str) -> None:
         """Grok calls such a turn cancelled, though nobody has interrupted it."""
@@ -73,19 +85,32 @@ class Turns:
         match hook:
             case {"hookEventName": "post_tool_use", "toolName": tool, "toolInput": arguments}:
                 self._used(tool, arguments)
+                if own:
+                    self._note_background(hook.get("toolResult"))
+            case {"hookEventName": "user_prompt_submit", "sessionId": subagent}:
+                self.background.add(self._unheard & {subagent} - self._killed)
             case {"hookEventName": "pre_tool_use", "toolName": tool} if own:
                 self.own_calls.add(tool)
                 self.mode_is(hook["permissionMode"])
             case {"hookEventName": "stop", "reason": "end_turn"} if own:
                 self.last_words = hook.get("lastAssistantMessage") or ""
                 listed = {task["id"] for task in hook.get("backgroundTasks", ())}
-                self.background.replace(listed | self.spawned)
+                self.background.replace((listed | self.spawned) - self._killed)
             case {"hookEventName": "stop_failure"} if own:
                 self.failure = hook.get("errorDetails") or hook["error"]
             case {"hookEventName": "stop_cancelled", "cancelledBy": "runtime"} if own:
                 self.failure = f"Grok gave up the turn ({hook['reason']})"
             case {"notificationType": "task_complete", "message": message}:
                 self.background.remove(message.split()[-1:])
+
+    def _note_background(self, result: object) -> None:
+        match result:
+            case {"type": "Text", "text": str(text)}:
+                self._unheard.update(_SPAWNED.findall(text))
+            case {"type": "BackgroundTaskStarted", "task_id": str(work)}:
+                self._unheard.add(work)
+            case {"type": "KillTask", "Result": {"task_id": str(work)}}:
+                self._killed.add(work)
 
     def _used(self, tool: str, arguments: object) -> None:
         match tool, arguments:
