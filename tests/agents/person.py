@@ -119,6 +119,16 @@ class Person:
             time.sleep(KEY_GAP if index else 0)
             self._send(screen.Keys(self._look_at(name), key))
 
+    def switch_mode(self, name, keys, sign):
+        """A CLI ignores these keys while it starts or ends a turn, so they may take two tries."""
+
+        def switched():
+            self.press(name, *keys)
+            with contextlib.suppress(TimeoutError):
+                return until(lambda: sign.lower() in self.screen(name).lower(), timeout=10)
+
+        until(switched, f"{name} shows {sign!r}", PATIENCE)
+
     def submit(self, name, text):
         self.type(name, text)
         time.sleep(KEY_GAP)  # an Enter right behind a burst of keys is taken as part of a paste

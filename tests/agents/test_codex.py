@@ -101,8 +101,7 @@ def test_a_read_only_provider_stays_so_through_wakes_recall_and_new(codex, canva
 
 def test_a_wake_keeps_plan_mode_and_waits_behind_the_offer_of_a_plan(codex, model, person):
     person.spawn("ada", "codex")
-    person.press("ada", *codex.plan_keys)
-    person.wait_shown("ada", "Plan mode")
+    person.switch_mode("ada", codex.plan_keys, "Plan mode")
     model.script("make a plan", say("<proposed_plan>\nFirst measure.\n</proposed_plan>"))
     assert person.ask("ada", "make a plan").strip() == "First measure."
     assert "You are in **Plan Mode**" in model.requests[0].text
@@ -200,8 +199,7 @@ def test_a_question_needs_the_person(codex, canvas, model, person):
     time.sleep(DIALOG_GUARD)
     person.press("ada", b"\x1b[B", b"\r")
     person.wait_state("ada", "idle")
-    person.press("ada", *codex.plan_keys)
-    person.wait_shown("ada", "Plan mode")
+    person.switch_mode("ada", codex.plan_keys, "Plan mode")
     answer = person.begin_request("ada", "ask me")
     person.wait_note("ada", "asks a question")
     person.wait_shown("ada", "Which drink?")
@@ -268,8 +266,7 @@ def test_a_profile_is_kept_whole_by_running_without_an_app_server(codex, canvas,
     shell = {"provider": "shell"}
     (opened,) = results(person, model, call("canvas.bring_in", agents=[{"name": "bob", **shell}]))
     assert "pending" not in opened and "the lighthouse" in model.requests[0].text
-    person.press("ada", *codex.plan_keys)
-    person.wait_shown("ada", "Plan mode")
+    person.switch_mode("ada", codex.plan_keys, "Plan mode")
     (held,) = results(person, model, call("canvas.bring_in", agents=[{"name": "cy", **shell}]))
     assert "pending" in held
 

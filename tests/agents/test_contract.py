@@ -363,8 +363,7 @@ def test_a_read_only_agents_colleague_needs_the_persons_approval(cli, model, per
     if not cli.plan_keys:
         pytest.skip("it has no plan mode")
     person.spawn("ada", cli.name)
-    person.press("ada", *cli.plan_keys)
-    until(lambda: "plan" in person.screen("ada").lower(), "it shows plan mode")
+    person.switch_mode("ada", cli.plan_keys, "plan")
     model.script("get help", call("canvas.bring_in", agents=[{"name": "bob"}]), say("asked"))
     person.send("ada", "command", "get help")
     until(lambda: person.approvals, "a question for the person", PATIENCE)
