@@ -152,9 +152,9 @@ class AgentCli(CliState):
             self.inform()
         return self.terminal
 
-    async def take_context(self) -> str:
+    async def take_context(self, limit: int | None = None) -> str:
         """The pending info, or "". It counts as seen, so it must go to the model."""
-        context = await self.host.context(self.context_limit)
+        context = await self.host.context(limit or self.context_limit)
         if context is None:
             return ""
         self.host.emit(Informed(context.upto))

@@ -11,7 +11,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from canvas.protocol.program import Informed, ToolUsed
+from canvas.protocol.program import ToolUsed
 from canvas.providers.agent_cli import TOKEN
 from canvas.providers.codex.flags import setting
 from canvas.providers.codex.tui import OTHER_COPIES, OTHER_COPIES_REFUSAL, CodexTui
@@ -70,9 +70,8 @@ class Hooks:
                 cli.remember(hook["session_id"])
                 self._last_words = None
                 cli.turn_started(hook["prompt"])
-                if context := await cli.host.context(_HOOK_CONTEXT):
-                    cli.host.emit(Informed(context.upto))
-                    output = {"additionalContext": context.text}
+                if context := await cli.take_context(_HOOK_CONTEXT):
+                    output = {"additionalContext": context}
             case "PreToolUse" if OTHER_COPIES in hook["tool_name"]:
                 reason = OTHER_COPIES_REFUSAL
                 output = {"permissionDecision": "deny", "permissionDecisionReason": reason}
