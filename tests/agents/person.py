@@ -102,6 +102,12 @@ class Person:
         assert response.status == "done", response
         return response.text
 
+    def begin_held_request(self, name, text, last_words):
+        """Like `begin_request`, but first see a turn end on these words."""
+        answer = self.begin_request(name, text)
+        until(lambda: self.read(name).last_words == last_words, "its turn ends", PATIENCE)
+        return answer
+
     def bar(self, name, line):
         return self.do(operations.RunLine(line), at=name)
 

@@ -238,8 +238,7 @@ def test_a_background_subagent_holds_the_answer_until_its_result(claude, model, 
     model.script("dig", say("a nugget", wait=done))
     model.script("a nugget", say("found gold"))
     person.spawn("ada", "claude")
-    answer = person.begin_request("ada", "look into it")
-    until(lambda: person.read("ada").last_words == "started", "its turn ends", PATIENCE)
+    answer = person.begin_held_request("ada", "look into it", "started")
     done.set()
     assert answer().text == "found gold"
 

@@ -6,7 +6,6 @@ import threading
 import time
 from pathlib import Path
 
-import psutil
 import pytest
 
 from canvas.protocol import operations
@@ -172,8 +171,7 @@ def test_a_subagent_left_running_holds_the_answer_and_can_need_the_person(
     made = canvas.folder / "made"
     model.script("an errand", lambda _: ended.wait() and codex.needs_permission(made), say("."))
     person.spawn("ada", "codex")
-    answer = person.begin_request("ada", "use a helper")
-    until(lambda: person.read("ada").last_words == "left it running", "its turn ends", PATIENCE)
+    answer = person.begin_held_request("ada", "use a helper", "left it running")
     ended.set()
     person.wait_shown("ada", codex.dialog_text)
     person.wait_state("ada", "needs-you")
@@ -340,7 +338,7 @@ def test_a_silent_server_is_named_in_the_header_and_nothing_is_sent_twice(
     codex, canvas, model, person
 ):
     person.spawn("ada", "codex")
-    family = psutil.Process(canvas.json("status")["pid"]).children(recursive=True)
+    family = canvas.hub().children(recursive=True)
     server = next(p for p in reversed(family) if "app-server" in p.cmdline())
     server.suspend()
     answer = person.begin_request("ada", "are you there")
@@ -365,7 +363,7 @@ def test_a_conversation_begun_elsewhere_loses_those_tools_too(codex, canvas, mod
     recall(person, "ada")
     (output,) = results(person, model, call("codex_tui__list_threads"))
     assert "out of reach" in output
-    family = psutil.Process(canvas.json("status")["pid"]).children(recursive=True)
+    family = canvas.hub().children(recursive=True)
     assert any("app-server" in process.cmdline() for process in family)
 
 

@@ -233,7 +233,7 @@ def test_a_task_that_is_steered_cancelled_or_cut_off_ends(cli, canvas, model, pe
 
 def test_memory_outlasts_dismissal_and_follows_a_new_conversation(cli, canvas, model, person):
     person.spawn("ada", cli.name, model=cli.other_model)
-    hub = psutil.Process(canvas.json("status")["pid"])
+    hub = canvas.hub()
 
     def recall():
         person.do(operations.Recall("ada"))
@@ -300,8 +300,7 @@ def test_neither_a_subagent_nor_background_work_answers_the_task(cli, canvas, mo
     os.mkfifo(gate)
     if step := cli.background(f"cat {gate}"):
         model.script("start the build", step, say("build started"))
-        answer = person.begin_request("ada", "start the build")
-        until(lambda: person.read("ada").last_words == "build started", "its turn ends", PATIENCE)
+        answer = person.begin_held_request("ada", "start the build", "build started")
         assert "start the build" in person.do(operations.Queue("ada")).text
         gate.write_text("built")
         assert answer().text == ("ok" if cli.wakes_after_background else "build started")

@@ -10,7 +10,6 @@ import threading
 from functools import partial
 from pathlib import Path
 
-import psutil
 import pytest
 
 from canvas.protocol import operations
@@ -56,7 +55,7 @@ def either(request, grok):
 
 
 def leader(canvas):
-    family = psutil.Process(canvas.json("status")["pid"]).children()
+    family = canvas.hub().children()
     return next((process for process in family if "leader" in process.cmdline()), None)
 
 
@@ -217,8 +216,7 @@ def test_a_background_subagent_holds_the_answer_and_cannot_report(either, grok, 
     model.script("get help", call("spawn_subagent", description="x", prompt="dig"), say("begun"))
     model.script("dig", call("canvas.report", summary="not mine"), say("gold", wait=done))
     person.spawn("ada", either)
-    answer = person.begin_request("ada", "get help")
-    until(lambda: person.read("ada").last_words == "begun", "its turn ends", PATIENCE)
+    answer = person.begin_held_request("ada", "get help", "begun")
     assert "Only the agent itself" in wait_asked(model, "dig", step=1).results[0]
     done.set()
     assert answer().text == "ok"

@@ -10,7 +10,6 @@ import pytest
 
 from canvas.protocol import operations
 from tests.agents.model import call, say
-from tests.agents.person import PATIENCE
 from tests.agents.turns import asked, wait_asked
 from tests.harness import until
 
@@ -142,8 +141,7 @@ def test_a_background_subagent_holds_the_answer_until_its_result(opencode, canva
     model.script("dig", say("gold", wait=done))
     model.script("task_result", say("found gold"))
     person.spawn("ada", "opencode")
-    answer = person.begin_request("ada", "look into it")
-    until(lambda: person.read("ada").last_words == "started", "its turn ends", PATIENCE)
+    answer = person.begin_held_request("ada", "look into it", "started")
     done.set()
     assert answer().text == "found gold"
 
